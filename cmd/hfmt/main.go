@@ -1,0 +1,4 @@
+// Command hfmt reads, writes and converts the file formats of Hadoop and Spark.
+package main
+
+func main() {}

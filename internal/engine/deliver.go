@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+// drain delivers the lane's batches for as long as the next one is ready. One
+// worker drains a lane at a time, and it takes over what others finish meanwhile.
+func (r *run) drain(l *lane) {
+	if l.draining {
+		return
+	}
+	l.draining = true
+	for len(l.streams) > 0 {
+		s := l.streams[0]
+		if len(s.slots) == 0 || !s.slots[0].ready {
+			break
+		}
+		sl := s.slots[0]
+		s.slots = slices.Delete(s.slots, 0, 1)
+		if r.wanted(s) && r.ctx.Err() == nil {
+			r.deliver(s, sl)
+		}
+		r.held, r.free = r.held-1, append(r.free, sl)
+		r.changed.Signal()
+		if s.done {
+			l.streams = slices.Delete(l.streams, 0, 1)
+		}
+	}
+	l.draining = false
+	r.retire()
+}
+
+func (r *run) deliver(s *stream, sl *slot) {
+	isEnd := s.ended && len(s.slots) == 0
+	err := sl.err
+
+	r.mu.Unlock()
+	if sl.undelivered {
+		err = cmp.Or(sl.consumer.Deliver(sl.at), err)
+	}
+	if err == nil && isEnd && s.last && r.EndPartition != nil && r.Order != Unordered {
+		err = r.EndPartition(s.at.Partition)
+	}
+	r.mu.Lock()
+
+	if err == nil {
+		s.records += int64(sl.batch.Len())
+		s.done = isEnd
+	} else if r.wanted(s) {
+		r.failed, r.err = s, err
+	}
+}
+
+// retire counts the records of finished streams, in order. Once all that comes
+// before a fault is finished, no earlier fault can turn up, and the run ends.
+func (r *run) retire() {
+	for len(r.issued) > 0 {
+		s := r.issued[0]
+		if !s.Continues {
+			r.before = 0
+		}
+		if !s.done {
+			if s == r.failed {
+				r.cancel()
+			}
+			return
+		}
+		r.before += s.records
+		r.issued[0] = nil
+		r.issued = r.issued[1:]
+	}
+}
+
+func (r *run) result() error {
+	if errors.Is(r.err, ErrStop) {
+		return nil
+	}
+	if located, ok := errors.AsType[*record.Error](r.err); ok && located.Record > 0 {
+		located.Record += r.before + r.failed.records
+	}
+	return r.err
+}

@@ -1,0 +1,48 @@
+package record
+
+// Record is a key-value pair, or a single value with an absent key.
+type Record struct{ Key, Value Value }
+
+// IsPair reports whether the record has a key.
+func (r Record) IsPair() bool { return r.Key.Present() }
+
+// NoKey stands in [Rows.AddRecord] for the key of a single value.
+const NoKey Ref = -1
+
+// Rows is a list of decoded records, and the tree that holds their values.
+type Rows struct {
+	Tree
+	rows []row
+}
+
+type row struct{ key, value Ref }
+
+// Reset empties the rows; see [Tree.Reset].
+func (r *Rows) Reset(lent []byte) {
+	r.Tree.Reset(lent)
+	r.rows = r.rows[:0]
+}
+
+// AddRecord appends a record whose key and value are in the tree already.
+func (r *Rows) AddRecord(key, value Ref) { r.rows = append(r.rows, row{key, value}) }
+
+// Copy appends a record from other rows.
+func (r *Rows) Copy(rec Record) {
+	key := NoKey
+	if rec.IsPair() {
+		key = r.Add(rec.Key)
+	}
+	r.AddRecord(key, r.Add(rec.Value))
+}
+
+// Len returns the number of records.
+func (r *Rows) Len() int { return len(r.rows) }
+
+// At returns record i.
+func (r *Rows) At(i int) Record {
+	row := r.rows[i]
+	if row.key == NoKey {
+		return Record{Value: Value{&r.Tree, row.value}}
+	}
+	return Record{Value{&r.Tree, row.key}, Value{&r.Tree, row.value}}
+}
