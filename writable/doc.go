@@ -1,0 +1,2 @@
+// Package writable reads and writes Hadoop's Writables.
+package writable
