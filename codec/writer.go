@@ -1,0 +1,116 @@
+package codec
+
+import (
+	"io"
+	"io/fs"
+
+	"github.com/hfmt/hfmt/internal/ordered"
+)
+
+// WriterOptions tunes a [Writer].
+type WriterOptions struct {
+	Concurrency int // pieces compressed at once; 0: 1. The output does not depend on it.
+}
+
+// Writer compresses what it is given into the bytes that [Codec.Compress] would
+// make of it all. It writes to its destination only inside Write and Close.
+type Writer struct {
+	codec       *Codec
+	dst         io.Writer
+	concurrency int
+	queue       *ordered.Queue[piece] // nil until there is a second piece
+	plain       []byte                // the piece being filled
+	history     []byte                // the end of the piece before it
+	summary     summary
+	err         error
+}
+
+type piece struct {
+	history, plain, stored []byte
+	first, last            bool
+	start                  int // of the piece in stored, after any header
+}
+
+// NewWriter returns a Writer that writes one stream to w. Close completes it.
+func (c *Codec) NewWriter(w io.Writer, options WriterOptions) *Writer {
+	return &Writer{codec: c, dst: w, concurrency: options.Concurrency}
+}
+
+// Write compresses p. The first error sticks.
+func (w *Writer) Write(p []byte) (n int, err error) {
+	if w.err == nil && w.codec == nil {
+		n, w.err = w.dst.Write(p)
+	}
+	for w.err == nil && n < len(p) {
+		room := w.codec.pieceSize - len(w.plain)
+		if room == 0 {
+			w.err = w.submit(false)
+			continue
+		}
+		part := p[n:min(len(p), n+room)]
+		w.plain = append(w.plain, part...)
+		n += len(part)
+	}
+	return n, w.err
+}
+
+// Close completes the stream. It does not close the destination.
+func (w *Writer) Close() error {
+	if w.err == fs.ErrClosed { //nolint:errorlint // a wrapped one comes from the destination
+		return nil
+	}
+	if w.err == nil && w.codec != nil {
+		w.err = w.writeLast()
+	}
+	if w.err != nil {
+		return w.err
+	}
+	*w = Writer{err: fs.ErrClosed}
+	return nil
+}
+
+func (w *Writer) writeLast() error {
+	if w.queue == nil {
+		_, err := w.dst.Write(w.codec.Compress(nil, w.plain))
+		return err
+	}
+	if err := w.submit(true); err != nil {
+		return err
+	}
+	return w.queue.Flush()
+}
+
+func (w *Writer) submit(last bool) error {
+	first := w.queue == nil
+	if first {
+		w.queue = ordered.New(w.concurrency, w.codec.compressPiece, w.writePiece)
+	}
+	p := w.queue.Job()
+	p.first, p.last = first, last
+	p.plain, w.plain = w.plain, p.plain[:0]
+	p.history, w.history = w.history, append(p.history[:0], deflateHistory(p.plain)...)
+	return w.queue.Submit()
+}
+
+func (s *scheme) compressPiece(p *piece) error {
+	e := s.compressor()
+	defer s.encoders.Put(e)
+	p.stored = p.stored[:0]
+	if p.first {
+		p.stored = e.appendHeader(p.stored)
+	}
+	p.start = len(p.stored)
+	p.stored = e.appendPiece(p.stored, p.history, p.plain, p.last)
+	return nil
+}
+
+func (w *Writer) writePiece(p *piece) error {
+	e := w.codec.compressor()
+	p.stored = e.join(&w.summary, p.stored, p.start, p.plain)
+	if p.last {
+		p.stored = e.appendTrailer(p.stored, &w.summary)
+	}
+	w.codec.encoders.Put(e)
+	_, err := w.dst.Write(p.stored)
+	return err
+}
