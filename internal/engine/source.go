@@ -16,6 +16,8 @@ type Source struct {
 	// Schema holds the types that the first input declares, or nil. A later
 	// batch may differ. Steps keep the parts of it that they leave true.
 	Schema *record.Schema
+	// Uniform says that no batch differs from Schema.
+	Uniform bool
 	// OnRetain makes inputs that can be read only once keep a copy. It may be nil.
 	OnRetain func()
 }
@@ -54,7 +56,7 @@ func (s *Source) Retain() {
 // Then returns s with a further step, whose records have the given schema.
 // Each Step that newStep makes is used by one goroutine at a time.
 func (s *Source) Then(schema *record.Schema, newStep func() Step) *Source {
-	next := &Source{Schema: schema, OnRetain: s.OnRetain}
+	next := &Source{Schema: schema, Uniform: s.Uniform, OnRetain: s.OnRetain}
 	var stages stageSet
 	for _, partition := range s.Partitions {
 		next.Partitions = append(next.Partitions, func(yield func(Piece) bool) {
