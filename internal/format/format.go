@@ -15,6 +15,8 @@ type Format struct {
 	Extensions []string // of a file in this format, lower case, with the dot
 	// Textual means that a whole file may be compressed, which its last extension then shows.
 	Textual bool
+	// ReadsEmpty means that a file of no bytes holds a record.
+	ReadsEmpty bool
 
 	// Marks, if set, reports whether the file's own bytes show it to be in this format.
 	Marks func(in *Input, opts *ReadOptions) bool

@@ -14,6 +14,7 @@ type ReadOptions struct {
 	Delimiter string // between records; empty: LF, CRLF or CR
 	Separator string // between fields; empty: the format's own
 	Offsets   bool   // key each line by its byte offset
+	Lossy     bool   // read bytes that Encoding cannot decode as U+FFFD
 
 	Columns  string // such as "name:string,age:int"
 	Header   bool   // skip a header row under Columns

@@ -13,7 +13,7 @@ var All = []*Format{
 
 	// sequencefile, mapfile
 
-	// text, kvtext, jsonl
+	Text, kvText, jsonLines, wholeText, binaryFiles,
 
 	// pytext, scalatext, wholetext, binary
 

@@ -1,0 +1,66 @@
+package format
+
+import (
+	"cmp"
+
+	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/textformat"
+)
+
+// Text is lines, as Spark's textFile reads them and TextOutputFormat writes them.
+var Text = &Format{
+	Name: "text", Summary: "lines, as textFile and TextOutputFormat have them",
+	Extensions: []string{".txt"}, Textual: true,
+	Open: openText, Show: showText, Target: textTarget,
+}
+
+var kvText = &Format{
+	Name: "kvtext", Summary: "lines of key, tab and value, as KeyValueTextInputFormat reads them", Textual: true,
+	Open: openKVText, Show: showText, Target: textTarget,
+}
+
+var stringType = &record.Type{Kind: record.String}
+
+func openText(in *Input, opts *ReadOptions) (*File, error) {
+	file, err := openLines(in, opts, textformat.ReaderOptions{})
+	if err != nil {
+		return nil, err
+	}
+	file.Schema = &record.Schema{Value: stringType}
+	if opts.Offsets {
+		file.Schema.Key = &record.Type{Kind: record.Int, Tag: record.Int64}
+		eachBatch(file, keyByOffset)
+	}
+	return file, nil
+}
+
+func keyByOffset(b *record.Batch, _ bool) error {
+	b.Encoding = nil
+	b.Rows.Reset(b.Data)
+	for i, line := range b.Values {
+		offset := b.Rows.AddInt(record.Int64, b.Offset+int64(b.Positions[i]))
+		b.Rows.AddRecord(offset, b.Rows.AddLent(record.String, record.Plain, line))
+	}
+	return nil
+}
+
+func openKVText(in *Input, opts *ReadOptions) (*File, error) {
+	file, err := openLines(in, opts, textformat.ReaderOptions{Encoding: textformat.KeyValue{Separator: opts.Separator}})
+	if err != nil {
+		return nil, err
+	}
+	file.Schema = &record.Schema{Key: stringType, Value: stringType}
+	file.Inherit = func(out *WriteOptions) { out.Separator = cmp.Or(out.Separator, opts.Separator) }
+	return file, nil
+}
+
+func textPrinter(opts *WriteOptions, lossy bool) Printer {
+	lines := textformat.WriterOptions{Separator: opts.Separator, Delimiter: opts.Delimiter, Lossy: lossy}
+	return func(dst []byte, b *record.Batch) ([]byte, error) { return textformat.AppendLines(dst, b, lines) }
+}
+
+func showText(opts *WriteOptions) Printer { return textPrinter(opts, true) }
+
+func textTarget(opts *WriteOptions, _ *record.Schema) (*Target, error) {
+	return lineOutput{newPrinter: func() Printer { return textPrinter(opts, opts.Lossy) }}.target(opts)
+}

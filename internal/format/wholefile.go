@@ -1,0 +1,109 @@
+package format
+
+import (
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hfmt/hfmt/codec"
+	"github.com/hfmt/hfmt/record"
+)
+
+var wholeText = &Format{
+	Name: "wholetext", Summary: "each file's path and text, as wholeTextFiles gives them (read only)",
+	Textual: true, ReadsEmpty: true, Open: openWholeText, Show: showJSON,
+}
+
+var binaryFiles = &Format{
+	Name: "binary", Summary: "each file's path and bytes, as binaryFiles gives them (read only)",
+	ReadsEmpty: true, Show: showJSON,
+	Open: func(in *Input, opts *ReadOptions) (*File, error) {
+		return wholeFile{in: in, limits: opts.Limits, kind: record.Bytes}.open(), nil
+	},
+}
+
+func openWholeText(in *Input, opts *ReadOptions) (*File, error) {
+	set, err := opts.charset()
+	if err != nil {
+		return nil, err
+	}
+	whole := wholeFile{in: in, limits: opts.Limits, kind: record.String}
+	if set != nil {
+		whole.decoded = func() io.Reader { return set.NewReader(openStream(in, opts)) }
+	} else if codec.ForPath(in.Path) != nil {
+		whole.decoded = func() io.Reader { return openStream(in, opts) }
+	}
+	return whole.open(), nil
+}
+
+// wholeFile reads a file as one record.
+type wholeFile struct {
+	in      *Input
+	limits  record.Limits
+	kind    record.Kind
+	decoded func() io.Reader // nil: the value is the stored bytes
+	done    bool
+}
+
+var wholeSchemas = [...]*record.Schema{
+	record.String: {Key: stringType, Value: stringType},
+	record.Bytes:  {Key: stringType, Value: &record.Type{Kind: record.Bytes}},
+}
+
+func (w wholeFile) open() *File {
+	return &File{Schema: wholeSchemas[w.kind], Read: func(_, _ int64) (record.Reader, error) { return new(w), nil }}
+}
+
+func (w *wholeFile) ReadBatch(b *record.Batch) (err error) {
+	if b.Reset(); w.done {
+		return io.EOF
+	}
+	w.done = true
+	key, err := hadoopPath(w.in.Path)
+	if err != nil {
+		return err
+	}
+	if b.Data, err = w.appendContent(b.Data); err != nil {
+		return err
+	}
+	b.Rows.Reset(b.Data)
+	b.Rows.AddRecord(b.Rows.AddString(record.Plain, key), b.Rows.AddBytes(w.kind, record.Plain, b.Data))
+	return nil
+}
+
+func (w *wholeFile) appendContent(dst []byte) ([]byte, error) {
+	in, limit := w.in, min(w.limits.MaxRecordSize(), math.MaxInt32-1)
+	open := w.decoded
+	if open == nil {
+		if in.Size > int64(limit) {
+			return dst, w.limits.RecordTooLarge()
+		}
+		if in.At != nil && in.Size == int64(len(in.Head)) {
+			return append(dst, in.Head...), nil
+		}
+		open, dst = in.Stream, slices.Grow(dst, int(max(in.Size, 0))+1)
+	}
+	dst, err := record.AppendRead(dst, open(), limit+1)
+	switch err { //nolint:errorlint // a wrapped EOF is a fault
+	case io.EOF:
+		return dst, nil
+	case nil:
+		return dst, w.limits.RecordTooLarge()
+	default:
+		return dst, err
+	}
+}
+
+// hadoopPath spells a path as Hadoop's Path does: a local one is "file:/dir/a b.txt".
+func hadoopPath(path string) (string, error) {
+	if local, isURL := strings.CutPrefix(path, "file://"); isURL {
+		return "file:" + local, nil
+	}
+	if path == "-" || strings.Contains(path, "://") || strings.HasPrefix(path, "file:/") {
+		return path, nil
+	}
+	absolute, err := filepath.Abs(path)
+	return "file:/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), err
+}

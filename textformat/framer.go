@@ -1,0 +1,182 @@
+package textformat
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+// framer finds the lines in one batch while its data grows, looking at each byte once.
+type framer struct {
+	*Reader
+	batch *record.Batch
+	limit int
+
+	start    int  // of the record that has no end yet
+	line     int  // of that record's last line
+	searched int  // no terminator starts between line and here
+	measured bool // makeRoom has found the record's end
+}
+
+// frame adds the lines that end in the data so far. It returns io.EOF after the reader's last line.
+func (f *framer) frame(atEOF bool) error {
+	data := f.batch.Data
+	last := f.end - f.batch.Offset
+	ends := terminators{data: data, delimiter: f.delimiter, cr: -1, lf: -1}
+	if len(f.delimiter) == 0 && !atEOF && bytes.HasSuffix(data, []byte{'\r'}) {
+		ends.data = data[:len(data)-1] // an LF may follow
+	}
+	for {
+		at, next := ends.find(f.searched)
+		if at < 0 {
+			break
+		}
+		f.searched = next
+		if f.opts.Unfinished != nil && f.opts.Unfinished(data[f.afterMark(f.line):at], f.line > f.start) {
+			f.line = next
+			continue
+		}
+		if err := f.add(at); err != nil {
+			return err
+		}
+		if f.start, f.line = next, next; int64(next) > last {
+			return io.EOF
+		}
+	}
+	f.searched = max(f.searched, len(ends.data)-max(0, len(f.delimiter)-1))
+	switch {
+	case f.skipping && int64(f.searched) >= last:
+		return io.EOF
+	case f.skipping:
+		f.start = f.searched
+	case atEOF && f.afterMark(f.start) < len(data):
+		return f.add(len(data))
+	}
+	return nil
+}
+
+// add ends the current record.
+func (f *framer) add(end int) error {
+	if f.skipping {
+		f.skipping = false
+		return nil
+	}
+	b, start := f.batch, f.start
+	if start == 0 {
+		start = min(f.afterMark(0), end)
+	}
+	if end-start > f.limit {
+		return f.locate(f.opts.Limits.RecordTooLarge())
+	}
+	if f.opts.SkipBlank && isBlank(b.Data[start:end]) {
+		return nil
+	}
+	b.Values = append(b.Values, record.Span{Start: uint32(start), End: uint32(end)})
+	b.Positions = append(b.Positions, uint32(f.start))
+	return nil
+}
+
+func isBlank(line []byte) bool {
+	for _, c := range line {
+		if c != ' ' && c != '\t' {
+			return false
+		}
+	}
+	return true
+}
+
+// afterMark moves a place at the start of the file past a byte order mark.
+func (f *framer) afterMark(at int) int {
+	if at == 0 && f.batch.Offset == 0 && bytes.HasPrefix(f.batch.Data, []byte(byteOrderMark)) {
+		return len(byteOrderMark)
+	}
+	return at
+}
+
+func (f *framer) locate(err error) error {
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+		return err
+	}
+	return record.Locate("", f.batch.Offset+int64(f.start), err)
+}
+
+// makeRoom deals with a record that fills the batch and has not ended. In a file it
+// looks ahead, so that a long line is stored once and one past the limit not at all.
+func (f *framer) makeRoom() error {
+	b := f.batch
+	size := f.searched
+	if f.file != nil && size >= longLine && !f.measured {
+		f.measured = true
+		rest, err := f.distanceToEnd()
+		if err != nil {
+			return err
+		}
+		if size += rest; size <= f.limit && size+2*record.BatchSize > cap(b.Data) {
+			b.Data = resized(b.Data, size+3*record.BatchSize)
+		}
+	}
+	if size-len(byteOrderMark) > f.limit {
+		return f.opts.Limits.RecordTooLarge()
+	}
+	return nil
+}
+
+// distanceToEnd returns how far the line goes beyond what was searched, or a distance past the limit.
+func (f *framer) distanceToEnd() (int, error) {
+	window := make([]byte, record.BatchSize+len(f.delimiter))
+	distance := 0
+	for ; f.searched+distance-len(byteOrderMark) <= f.limit; distance += record.BatchSize {
+		n, err := f.file.ReadAt(window, f.batch.Offset+int64(f.searched+distance))
+		ends := terminators{data: window[:n], delimiter: f.delimiter, cr: -1, lf: -1}
+		if at, _ := ends.find(0); at >= 0 {
+			return distance + at, nil
+		}
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+			return distance + n, nil
+		} else if err != nil {
+			return 0, err
+		}
+	}
+	return distance, nil
+}
+
+// terminators finds line ends in order. It remembers the next CR and the next
+// LF, so that a file with only one of them is searched once for the other.
+type terminators struct {
+	data, delimiter []byte
+	cr, lf          int // len(data) if there is none; start them at -1
+}
+
+// find returns the bounds of the first terminator from the given place, or -1.
+func (t *terminators) find(from int) (at, next int) {
+	if len(t.delimiter) > 0 {
+		if at = bytes.Index(t.data[from:], t.delimiter); at < 0 {
+			return -1, -1
+		}
+		return from + at, from + at + len(t.delimiter)
+	}
+	if t.lf < from {
+		t.lf = indexFrom(t.data, from, '\n')
+	}
+	if t.cr < from {
+		t.cr = indexFrom(t.data, from, '\r')
+	}
+	switch {
+	case t.lf < t.cr:
+		return t.lf, t.lf + 1
+	case t.cr == len(t.data):
+		return -1, -1
+	case t.lf == t.cr+1 && t.lf < len(t.data):
+		return t.cr, t.cr + 2
+	default:
+		return t.cr, t.cr + 1
+	}
+}
+
+func indexFrom(data []byte, from int, c byte) int {
+	if at := bytes.IndexByte(data[from:], c); at >= 0 {
+		return from + at
+	}
+	return len(data)
+}

@@ -1,0 +1,46 @@
+package textformat
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+func errNotUTF8() error {
+	return record.Errorf(record.ErrCorrupt, "the JSON is not UTF-8; name its character set with --encoding")
+}
+
+func (p *jsonParser) unexpected(at int, wanted string) bool {
+	if at >= len(p.data) {
+		p.err = record.Errorf(record.ErrTruncated, "bad JSON: it ends where it needs %s", wanted)
+		return false
+	}
+	found, _ := utf8.DecodeRune(p.data[at:])
+	p.err = record.Errorf(record.ErrCorrupt, "bad JSON: character %d is %q; expected %s", utf8.RuneCount(p.data[:at])+1, found, wanted)
+	return false
+}
+
+// explainLine adds the likely cause to the error for a line of JSON Lines.
+func explainLine(line []byte, err error) error {
+	line = bytes.TrimSpace(line)
+	if len(line) == 0 || errors.Is(err, record.ErrLimit) {
+		return err
+	}
+	first, last := line[0], line[len(line)-1]
+	endsEarly := errors.Is(err, record.ErrTruncated)
+	switch {
+	case endsEarly && first == '[':
+		return fmt.Errorf("%w; the file is cut short, or is one JSON array, not a value on each line: jq -c '.[]' converts that", err)
+	case endsEarly && first == '{':
+		return fmt.Errorf("%w; the file is cut short, or is pretty-printed JSON, not a value on each line: jq -c . converts that", err)
+	case first == '{' && last == ',':
+		return fmt.Errorf("%w; JSON Lines has no commas between its lines", err)
+	case first == '(' || bytes.HasPrefix(line, []byte("{'")):
+		return fmt.Errorf("%w; for Python's spelling, use --from pytext", err)
+	default:
+		return err
+	}
+}

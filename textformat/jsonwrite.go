@@ -1,0 +1,230 @@
+package textformat
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/hex"
+	"math"
+	"strconv"
+	"sync"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+// maxKeyNesting bounds maps that are keys of maps, since each level doubles the backslashes.
+const maxKeyNesting = 4
+
+// AppendJSON appends v as JSON.
+//
+// Bytes become base64, dates and times ISO 8601, and NaN and the infinities
+// strings. Text that is not UTF-8 becomes {"$text":"<base64>"}. A map's key that is
+// not a string becomes its JSON text, and keys that then collide are a
+// record.ErrLossy. A map with a member named "$text", "$class" or "$object" is
+// wrapped in {"$object":...}.
+func AppendJSON(dst []byte, v record.Value) ([]byte, error) {
+	if v.Kind() < record.List {
+		return appendScalar(dst, v), nil
+	}
+	w := jsonWriters.Get().(*jsonWriter)
+	defer w.release()
+	dst = w.value(dst, v)
+	return dst, w.err
+}
+
+// AppendJSONLines appends a line for each record of b: {"key":K,"value":V} for a
+// pair, or else the value alone. At a fault it keeps the lines before it.
+func AppendJSONLines(dst []byte, b *record.Batch) ([]byte, error) {
+	fault := b.Decode()
+	w := jsonWriters.Get().(*jsonWriter)
+	defer w.release()
+	for i := range b.Rows.Len() {
+		start := len(dst)
+		if dst = w.line(dst, b.Rows.At(i)); w.err != nil {
+			return dst[:start], b.Fail(i, w.err)
+		}
+	}
+	return dst, fault
+}
+
+type jsonWriter struct {
+	names      memberNames
+	keyText    []byte
+	keyNesting int
+	err        error
+}
+
+var jsonWriters = sync.Pool{New: func() any { return new(jsonWriter) }}
+
+func (w *jsonWriter) release() {
+	w.names.reset()
+	w.err = nil
+	jsonWriters.Put(w)
+}
+
+func (w *jsonWriter) line(dst []byte, rec record.Record) []byte {
+	switch v := rec.Value; {
+	case rec.IsPair():
+		dst = w.value(append(dst, `{"key":`...), rec.Key)
+		dst = w.value(append(dst, `,"value":`...), v)
+		return append(dst, '}', '\n')
+	case v.Kind() >= record.Map && v.Len() == 2 && v.Field("key").Present() && v.Field("value").Present():
+		return append(w.wrapped(dst, v), '\n')
+	default:
+		return append(w.value(dst, v), '\n')
+	}
+}
+
+func (w *jsonWriter) value(dst []byte, v record.Value) []byte {
+	switch kind := v.Kind(); {
+	case kind < record.List:
+		return appendScalar(dst, v)
+	case kind == record.List:
+		return w.array(dst, v)
+	case v.Tag() != record.Object && hasReservedName(v):
+		return w.wrapped(dst, v)
+	default:
+		return w.object(dst, v)
+	}
+}
+
+func hasReservedName(v record.Value) bool {
+	for key := range v.Entries() {
+		if key.Kind() == record.String {
+			switch string(key.Bytes()) {
+			case textMember, classMember, objectMember:
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (w *jsonWriter) array(dst []byte, v record.Value) []byte {
+	if v.Len() == 0 {
+		return append(dst, "[]"...)
+	}
+	dst = append(dst, '[')
+	for element := range v.Elements() {
+		dst = append(w.value(dst, element), ',')
+	}
+	dst[len(dst)-1] = ']'
+	return dst
+}
+
+func (w *jsonWriter) wrapped(dst []byte, v record.Value) []byte {
+	return append(w.object(append(dst, `{"`+objectMember+`":`...), v), '}')
+}
+
+func (w *jsonWriter) object(dst []byte, v record.Value) []byte {
+	if v.Len() == 0 {
+		return append(dst, "{}"...)
+	}
+	dst = append(dst, '{')
+	for key, value := range v.Entries() {
+		start := len(dst)
+		dst = w.name(dst, key)
+		w.names.push(dst[start:])
+		dst = append(w.value(append(dst, ':'), value), ',')
+	}
+	if name, repeated := w.names.pop(v.Len()); repeated {
+		w.err = record.Errorf(record.ErrLossy, "two keys of a map are both %.80s in JSON; change one with --value, or write another format", name)
+	}
+	dst[len(dst)-1] = '}'
+	return dst
+}
+
+// name appends a key as a JSON string.
+func (w *jsonWriter) name(dst []byte, key record.Value) []byte {
+	start := len(dst)
+	switch {
+	case key.Kind() < record.List:
+		dst = appendScalar(dst, key)
+	case w.keyNesting < maxKeyNesting:
+		w.keyNesting++
+		dst = w.value(dst, key)
+		w.keyNesting--
+	default:
+		w.err = record.Errorf(record.ErrLimit, "maps are keys of maps over %d levels deep, which JSON cannot hold; write another format", maxKeyNesting)
+		return dst
+	}
+	if dst[start] != '"' {
+		w.keyText = append(w.keyText[:0], dst[start:]...)
+		dst, _ = appendQuoted(dst[:start], w.keyText)
+	}
+	return dst
+}
+
+func appendScalar(dst []byte, v record.Value) []byte {
+	switch v.Kind() {
+	case record.String:
+		dst, valid := appendQuoted(dst, v.Bytes())
+		if valid {
+			return dst
+		}
+		dst = base64.StdEncoding.AppendEncode(append(dst, `{"`+textMember+`":"`...), v.Bytes())
+		return append(dst, '"', '}')
+	case record.Int:
+		return strconv.AppendInt(dst, v.Int(), 10)
+	case record.Null:
+		return append(dst, "null"...)
+	case record.Bool:
+		return strconv.AppendBool(dst, v.Bool())
+	case record.Float:
+		if f := v.Float(); f-f == 0 {
+			return AppendBare(dst, v)
+		}
+	case record.Decimal:
+		if digits := v.Bytes(); len(digits) > 0 && isDigit(digits[len(digits)-1]) {
+			return append(dst, digits...)
+		}
+	}
+	return append(AppendBare(append(dst, '"'), v), '"')
+}
+
+// AppendBare appends a value that is no List, Map or Struct as [AppendJSON] spells
+// it, but without quotes or escapes, as a cell of a table holds it.
+func AppendBare(dst []byte, v record.Value) []byte {
+	switch v.Kind() {
+	case record.String, record.Decimal:
+		return append(dst, v.Bytes()...)
+	case record.Float:
+		if v.Tag() == record.JSON {
+			if spelling := v.Note(); spelling != nil {
+				return append(dst, spelling...)
+			}
+		}
+		return appendFloat(dst, v.Float(), v.Tag().Bits())
+	case record.Bytes:
+		if v.Tag() == record.MD5 {
+			return hex.AppendEncode(dst, v.Bytes())
+		}
+		return base64.StdEncoding.AppendEncode(dst, v.Bytes())
+	case record.Date, record.Time, record.Timestamp:
+		return record.AppendISO(dst, v)
+	case record.Int:
+		return strconv.AppendInt(dst, v.Int(), 10)
+	case record.Bool:
+		return strconv.AppendBool(dst, v.Bool())
+	default:
+		return append(dst, "null"...)
+	}
+}
+
+// appendFloat appends the shortest digits that read back as f, and never as an integer.
+func appendFloat(dst []byte, f float64, bits int) []byte {
+	switch size := math.Abs(f); {
+	case math.IsNaN(f):
+		return append(dst, "NaN"...)
+	case math.IsInf(f, 1):
+		return append(dst, "Infinity"...)
+	case math.IsInf(f, -1):
+		return append(dst, "-Infinity"...)
+	case size >= 1e16 || size < 1e-4 && size != 0:
+		return strconv.AppendFloat(dst, f, 'e', -1, bits)
+	}
+	start := len(dst)
+	if dst = strconv.AppendFloat(dst, f, 'f', -1, bits); bytes.IndexByte(dst[start:], '.') < 0 {
+		dst = append(dst, ".0"...)
+	}
+	return dst
+}
