@@ -2,19 +2,16 @@ package codec
 
 import (
 	"encoding/binary"
-	"io"
 
 	"github.com/dsnet/compress/bzip2"
+	"github.com/hfmt/hfmt/codec/internal/bzblock"
 )
 
 const (
 	// bzip2Piece always fits one block of 900,000 bytes, though bzip2's first step can add a quarter.
 	bzip2Piece = 719_000
 
-	bzip2Header    = "BZh9"
-	bzip2BlockMark = 0x314159265359
-	bzip2EndMark   = 0x177245385090
-	bzip2MarkBits  = 48
+	bzip2Header = "BZh9"
 )
 
 // bzip2Encoder has the library make a stream of each piece, and splices their
@@ -49,7 +46,7 @@ func (*bzip2Encoder) join(s *summary, dst []byte, start int, plain []byte) []byt
 		return dst
 	}
 	body := dst[start+len(bzip2Header):]
-	s.checksum = addBzip2Checksum(s.checksum, binary.BigEndian.Uint32(body[bzip2MarkBits/8:]))
+	s.checksum = addBzip2Checksum(s.checksum, binary.BigEndian.Uint32(body[bzblock.MarkBits/8:]))
 	size := bzip2BlockBits(body)
 	dst = dst[:start]
 	for _, b := range body[:size/8] {
@@ -62,14 +59,14 @@ func (*bzip2Encoder) join(s *summary, dst []byte, start int, plain []byte) []byt
 func bzip2BlockBits(body []byte) int {
 	tail := binary.BigEndian.Uint64(body[len(body)-12:])
 	padding := 0
-	for padding < 7 && tail>>padding&(1<<bzip2MarkBits-1) != bzip2EndMark {
+	for padding < 7 && tail>>padding&(1<<bzblock.MarkBits-1) != bzblock.EndMark {
 		padding++
 	}
-	return 8*len(body) - padding - 32 - bzip2MarkBits
+	return 8*len(body) - padding - 32 - bzblock.MarkBits
 }
 
 func (*bzip2Encoder) appendTrailer(dst []byte, s *summary) []byte {
-	dst = s.appendBits(dst, bzip2EndMark, bzip2MarkBits)
+	dst = s.appendBits(dst, bzblock.EndMark, bzblock.MarkBits)
 	return s.appendBits(s.appendBits(dst, uint64(s.checksum), 32), 0, 7)
 }
 
@@ -83,10 +80,3 @@ func (s *summary) appendBits(dst []byte, value uint64, count uint) []byte {
 }
 
 func addBzip2Checksum(stream, block uint32) uint32 { return (stream<<1 | stream>>31) ^ block }
-
-func newBzip2Decoder() decoder {
-	return &libraryDecoder{open: func(r io.Reader) io.Reader {
-		d, _ := bzip2.NewReader(r, nil)
-		return d
-	}}
-}

@@ -39,7 +39,7 @@ var (
 	// Deflate is DefaultCodec: zlib, not raw deflate.
 	Deflate = &Codec{hadoopPackage + "DefaultCodec", &scheme{
 		name: "deflate", extension: ".deflate", aliases: []string{"zlib", "default"},
-		otherClasses: []string{hadoopPackage + "DeflateCodec"},
+		otherClasses: []string{hadoopPackage + "DeflateCodec", airliftPackage + "deflate.JdkDeflateCodec"},
 		pieceSize:    deflatePiece, newEncoder: newZlibEncoder, newDecoder: newZlibDecoder,
 	}}
 	// Gzip is GzipCodec.
@@ -51,7 +51,8 @@ var (
 	// Bzip2 is BZip2Codec.
 	Bzip2 = &Codec{hadoopPackage + "BZip2Codec", &scheme{
 		name: "bzip2", extension: ".bz2", aliases: []string{"bz2"},
-		pieceSize: bzip2Piece, newEncoder: newBzip2Encoder, newDecoder: newBzip2Decoder,
+		otherClasses: []string{airliftPackage + "bzip2.BZip2Codec"},
+		pieceSize:    bzip2Piece, newEncoder: newBzip2Encoder, newDecoder: newBzip2Decoder,
 	}}
 	// Snappy is SnappyCodec.
 	Snappy = &Codec{hadoopPackage + "SnappyCodec", &scheme{
