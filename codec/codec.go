@@ -24,6 +24,8 @@ type scheme struct {
 	pieceSize  int // plain bytes that a Writer compresses at a time
 	newEncoder func() encoder
 	newDecoder func() decoder
+	// decodeTiny, if not nil, is a shortcut for one record's stream. It fills dst, or declines.
+	decodeTiny func(dst, src []byte) (n int, ok bool)
 
 	encoders, decoders sync.Pool
 }
@@ -40,13 +42,13 @@ var (
 	Deflate = &Codec{hadoopPackage + "DefaultCodec", &scheme{
 		name: "deflate", extension: ".deflate", aliases: []string{"zlib", "default"},
 		otherClasses: []string{hadoopPackage + "DeflateCodec", airliftPackage + "deflate.JdkDeflateCodec"},
-		pieceSize:    deflatePiece, newEncoder: newZlibEncoder, newDecoder: newZlibDecoder,
+		pieceSize:    deflatePiece, newEncoder: newZlibEncoder, newDecoder: newZlibDecoder, decodeTiny: decodeTinyZlib,
 	}}
 	// Gzip is GzipCodec.
 	Gzip = &Codec{hadoopPackage + "GzipCodec", &scheme{
 		name: "gzip", extension: ".gz", aliases: []string{"gz"},
 		otherClasses: []string{airliftPackage + "gzip.JdkGzipCodec"},
-		pieceSize:    deflatePiece, newEncoder: newGzipEncoder, newDecoder: newGzipDecoder,
+		pieceSize:    deflatePiece, newEncoder: newGzipEncoder, newDecoder: newGzipDecoder, decodeTiny: decodeTinyGzip,
 	}}
 	// Bzip2 is BZip2Codec.
 	Bzip2 = &Codec{hadoopPackage + "BZip2Codec", &scheme{

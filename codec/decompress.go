@@ -80,6 +80,11 @@ func (c *Codec) Decompress(dst, src []byte, limit int) ([]byte, error) {
 		}
 		return append(dst, src...), nil
 	}
+	if c.decodeTiny != nil {
+		if n, ok := c.decodeTiny(dst[len(dst):cap(dst)], src); ok && n <= limit {
+			return dst[:len(dst)+n], nil
+		}
+	}
 	d := c.decompressor()
 	out, err := d.appendAll(dst, src, limit)
 	c.release(d)

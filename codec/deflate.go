@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 
+	"github.com/hfmt/hfmt/codec/internal/tinyflate"
 	"github.com/klauspost/compress/flate"
 )
 
@@ -11,7 +12,9 @@ const (
 	deflatePiece  = 512 << 10
 	deflateWindow = 32 << 10
 
-	gzipMagic = "\x1f\x8b\x08"
+	zlibHeader = "\x78\x9c"
+	gzipMagic  = "\x1f\x8b\x08"
+	gzipHeader = gzipMagic + "\x00\x00\x00\x00\x00\x00\x00"
 )
 
 // deflateHistory returns the part of plain that the next piece can refer to.
@@ -24,6 +27,9 @@ type deflater struct {
 }
 
 func (e *deflater) appendPiece(dst, history, plain []byte, last bool) []byte {
+	if last && len(plain) <= tinyflate.MaxPlain {
+		return tinyflate.Deflate(dst, plain)
+	}
 	// The library fails only on an invalid level or when its destination does.
 	if e.flate == nil {
 		e.flate, _ = flate.NewWriter(nil, flate.DefaultCompression)
@@ -43,7 +49,7 @@ type zlibEncoder struct{ deflater }
 
 func newZlibEncoder() encoder { return new(zlibEncoder) }
 
-func (*zlibEncoder) appendHeader(dst []byte) []byte { return append(dst, 0x78, 0x9c) }
+func (*zlibEncoder) appendHeader(dst []byte) []byte { return append(dst, zlibHeader...) }
 
 func (*zlibEncoder) join(s *summary, dst []byte, _ int, plain []byte) []byte {
 	if s.size == 0 {
@@ -62,7 +68,7 @@ type gzipEncoder struct{ deflater }
 func newGzipEncoder() encoder { return new(gzipEncoder) }
 
 func (*gzipEncoder) appendHeader(dst []byte) []byte {
-	return append(dst, gzipMagic+"\x00\x00\x00\x00\x00\x00\x00"...)
+	return append(dst, gzipHeader...)
 }
 
 func (*gzipEncoder) join(s *summary, dst []byte, _ int, plain []byte) []byte {

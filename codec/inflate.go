@@ -3,12 +3,17 @@ package codec
 import (
 	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"io"
 
+	"github.com/hfmt/hfmt/codec/internal/tinyflate"
 	"github.com/hfmt/hfmt/record"
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 )
+
+// zlibDictionary is the flag for a preset dictionary.
+const zlibDictionary = 0x20
 
 // zlibDecoder does zlib's framing itself, for the sake of a faster Adler-32.
 type zlibDecoder struct {
@@ -43,7 +48,7 @@ func (d *zlibDecoder) Read(p []byte) (int, error) {
 }
 
 func (d *zlibDecoder) startStream() error {
-	const methodDeflate, maxWindowCode, presetDictionary = 8, 7, 0x20
+	const methodDeflate, maxWindowCode = 8, 7
 	header := d.in.peek(2)
 	switch {
 	case len(header) == 0:
@@ -54,7 +59,7 @@ func (d *zlibDecoder) startStream() error {
 		return io.ErrUnexpectedEOF
 	case binary.BigEndian.Uint16(header)%31 != 0:
 		return errHeader
-	case header[1]&presetDictionary != 0:
+	case header[1]&zlibDictionary != 0:
 		return record.Errorf(record.ErrUnsupported, "the zlib stream needs a preset dictionary")
 	}
 	d.in.skip(2)
@@ -64,6 +69,25 @@ func (d *zlibDecoder) startStream() error {
 		return nil
 	}
 	return d.flate.(flate.Resetter).Reset(d.in.reader(), nil)
+}
+
+func decodeTinyZlib(dst, src []byte) (int, bool) {
+	end := len(src) - 4
+	if end < len(zlibHeader) || src[0] != zlibHeader[0] || src[1]&zlibDictionary != 0 || binary.BigEndian.Uint16(src)%31 != 0 {
+		return 0, false
+	}
+	n, ok := tinyflate.Inflate(dst, src[len(zlibHeader):end])
+	return n, ok && updateAdler(adlerStart, dst[:n]) == binary.BigEndian.Uint32(src[end:])
+}
+
+func decodeTinyGzip(dst, src []byte) (int, bool) {
+	const noFlags = gzipMagic + "\x00"
+	end := len(src) - 8
+	if end < len(gzipHeader) || !hasMagic(src, noFlags) {
+		return 0, false
+	}
+	n, ok := tinyflate.Inflate(dst, src[len(gzipHeader):end])
+	return n, ok && uint64(n)<<32|uint64(crc32.ChecksumIEEE(dst[:n])) == binary.LittleEndian.Uint64(src[end:])
 }
 
 type gzipDecoder struct {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/golang/snappy"
-	"github.com/klauspost/compress/s2"
 )
 
 func newSnappyEncoder() encoder {
@@ -16,8 +15,8 @@ func newSnappyDecoder() decoder {
 }
 
 func appendSnappy(dst, plain []byte) []byte {
-	dst = slices.Grow(dst, s2.MaxEncodedLen(len(plain)))
-	return dst[:len(dst)+len(s2.EncodeSnappy(dst[len(dst):cap(dst)], plain))]
+	dst = slices.Grow(dst, snappy.MaxEncodedLen(len(plain)))
+	return dst[:len(dst)+len(snappy.Encode(dst[len(dst):cap(dst)], plain))]
 }
 
 type snappyFormat struct{}
