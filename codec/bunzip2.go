@@ -108,6 +108,6 @@ func (d *bzip2Decoder) readBlock() error {
 		return err
 	}
 	d.block = &guess.block
-	d.next, d.checksum = d.next+int64(d.block.Bits), addBzip2Checksum(d.checksum, d.block.Checksum)
+	d.next, d.checksum = d.next+int64(d.block.Bits), bzblock.AddChecksum(d.checksum, d.block.Checksum)
 	return nil
 }

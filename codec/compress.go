@@ -1,5 +1,7 @@
 package codec
 
+import "github.com/hfmt/hfmt/codec/internal/bzblock"
+
 // An encoder holds the scratch state that compresses for one goroutine at a
 // time. A stream is a header, pieces, and a trailer.
 type encoder interface {
@@ -18,8 +20,7 @@ type encoder interface {
 type summary struct {
 	size     int64
 	checksum uint32
-	bits     uint64 // bzip2's output that does not fill a byte yet
-	bitCount uint
+	bzip2    bzblock.Stream
 }
 
 // bare is part of an encoder whose streams are nothing but pieces.
@@ -59,19 +60,4 @@ func (c *Codec) Compress(dst, src []byte) []byte {
 		done += len(plain)
 	}
 	return e.appendTrailer(dst, &e.summary)
-}
-
-// appender is an io.Writer for libraries that cannot append by themselves.
-type appender struct{ buf []byte }
-
-func (a *appender) Write(p []byte) (int, error) {
-	a.buf = append(a.buf, p...)
-	return len(p), nil
-}
-
-// take returns the bytes and lets go of them.
-func (a *appender) take() []byte {
-	buf := a.buf
-	a.buf = nil
-	return buf
 }

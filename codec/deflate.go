@@ -23,7 +23,7 @@ func deflateHistory(plain []byte) []byte { return plain[max(0, len(plain)-deflat
 // deflater makes pieces that end on a byte boundary, so that they join into one deflate stream.
 type deflater struct {
 	flate *flate.Writer
-	out   appender
+	out   []byte
 }
 
 func (e *deflater) appendPiece(dst, history, plain []byte, last bool) []byte {
@@ -34,15 +34,22 @@ func (e *deflater) appendPiece(dst, history, plain []byte, last bool) []byte {
 	if e.flate == nil {
 		e.flate, _ = flate.NewWriter(nil, flate.DefaultCompression)
 	}
-	e.out.buf = dst
-	e.flate.ResetDict(&e.out, deflateHistory(history))
+	e.out = dst
+	e.flate.ResetDict(e, deflateHistory(history))
 	_, _ = e.flate.Write(plain)
 	if last {
 		_ = e.flate.Close()
 	} else {
 		_ = e.flate.Flush()
 	}
-	return e.out.take()
+	dst, e.out = e.out, nil
+	return dst
+}
+
+// Write takes the library's output.
+func (e *deflater) Write(p []byte) (int, error) {
+	e.out = append(e.out, p...)
+	return len(p), nil
 }
 
 type zlibEncoder struct{ deflater }

@@ -1,5 +1,5 @@
-// Package bzblock finds and decodes single bzip2 blocks, so that a stream's
-// blocks can be decoded side by side. A block starts at any bit:
+// Package bzblock encodes, finds and decodes single bzip2 blocks, so that a
+// stream's blocks can be worked on side by side. A block starts at any bit:
 //
 //	48 bits  BlockMark
 //	32       CRC of the plain bytes
@@ -45,7 +45,7 @@ type scratch struct {
 	symbols           symbolReader
 	counts            [256]uint32
 	forward, backward []uint32
-	plain             [16 << 10]byte
+	plain             [checksumStep]byte
 }
 
 var scratchPool = sync.Pool{New: func() any { return new(scratch) }}

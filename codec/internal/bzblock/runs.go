@@ -6,7 +6,28 @@ import (
 	"math/bits"
 )
 
-const eachByte = 0x0101010101010101
+const (
+	eachByte     = 0x0101010101010101
+	checksumStep = 16 << 10
+)
+
+// appendRuns is the first step of compression: four equal bytes are followed by a count of more.
+func appendRuns(dst, plain []byte) []byte {
+	const maxCount = 251
+	for len(plain) > 0 {
+		n := literalLength(plain)
+		dst = append(dst, plain[:n]...)
+		last, count := plain[n-1], 0
+		if n < 4 || plain[n-2] != last || plain[n-3] != last || plain[n-4] != last {
+			break
+		}
+		for count < maxCount && n+count < len(plain) && plain[n+count] == last {
+			count++
+		}
+		dst, plain = append(dst, byte(count)), plain[n+count:]
+	}
+	return dst
+}
 
 // expander undoes the first step of compression a little at a time, since a block can grow to 46 MB.
 type expander struct {

@@ -16,7 +16,7 @@ const (
 
 // symbolReader turns a block's Huffman-coded symbols into the last column of its sorted rotations.
 type symbolReader struct {
-	recent    [256]byte // the bytes in use, most recent first
+	recent    recentBytes
 	endSymbol int
 	selectors []uint8
 	tables    [maxTables]huffman
@@ -48,7 +48,7 @@ func (s *symbolReader) readTables(r *bitReader) error {
 }
 
 func (s *symbolReader) readSelectors(r *bitReader, tables int) error {
-	recent := [maxTables]uint8{0, 1, 2, 3, 4, 5}
+	recent := recentBytes{0, 1, 2, 3, 4, 5}
 	s.selectors = s.selectors[:0]
 	for range r.read(15) {
 		place := 0
@@ -56,9 +56,8 @@ func (s *symbolReader) readSelectors(r *bitReader, tables int) error {
 			if place++; place == tables {
 				return ErrInvalid
 			}
-			recent[0], recent[place] = recent[place], recent[0]
 		}
-		s.selectors = append(s.selectors, recent[0])
+		s.selectors = append(s.selectors, recent.moveToFront(place))
 	}
 	return nil
 }
@@ -93,7 +92,7 @@ func (s *symbolReader) appendColumn(dst []byte, r *bitReader, counts *[256]uint3
 			if symbol == s.endSymbol {
 				return dst, nil
 			}
-			c := s.moveToFront(symbol - 1)
+			c := s.recent.moveToFront(symbol - 1)
 			counts[c]++
 			if dst = append(dst, c); len(dst) > maxSize {
 				return dst, ErrInvalid
@@ -103,15 +102,18 @@ func (s *symbolReader) appendColumn(dst []byte, r *bitReader, counts *[256]uint3
 	return dst, ErrInvalid
 }
 
-func (s *symbolReader) moveToFront(place int) byte {
-	c := s.recent[place]
+// recentBytes lists the bytes in use, the latest first.
+type recentBytes [256]byte
+
+func (r *recentBytes) moveToFront(place int) byte {
+	c := r[place]
 	if place >= 8 {
-		copy(s.recent[1:], s.recent[:place])
-		s.recent[0] = c
+		copy(r[1:], r[:place])
+		r[0] = c
 		return c
 	}
-	word, kept := binary.LittleEndian.Uint64(s.recent[:]), ^uint64(0xff)<<(8*place&63)
-	binary.LittleEndian.PutUint64(s.recent[:], word&kept|word<<8&^kept|uint64(c))
+	word, kept := binary.LittleEndian.Uint64(r[:]), ^uint64(0xff)<<(8*place&63)
+	binary.LittleEndian.PutUint64(r[:], word&kept|word<<8&^kept|uint64(c))
 	return c
 }
 
@@ -154,11 +156,8 @@ func (h *huffman) read(r *bitReader, symbols int) error {
 // build leaves an impossible code empty: that is a fault only if the block uses it.
 func (h *huffman) build(lengths []uint8) {
 	*h = huffman{}
-	for _, length := range lengths {
-		h.count[length]++
-	}
+	h.first, h.count = firstCodes(lengths)
 	for length := 1; length <= maxCodeLength; length++ {
-		h.first[length] = (h.first[length-1] + h.count[length-1]) << 1
 		h.place[length] = h.place[length-1] + h.count[length-1]
 		if h.first[length]+h.count[length] > 1<<length {
 			*h = huffman{}
@@ -177,6 +176,17 @@ func (h *huffman) build(lengths []uint8) {
 			}
 		}
 	}
+}
+
+// firstCodes returns the first canonical code of each length, and how many there are.
+func firstCodes(lengths []uint8) (first, count [maxCodeLength + 1]uint32) {
+	for _, length := range lengths {
+		count[length]++
+	}
+	for length := 1; length <= maxCodeLength; length++ {
+		first[length] = (first[length-1] + count[length-1]) << 1
+	}
+	return first, count
 }
 
 func (h *huffman) findLong(word uint64) uint16 {
