@@ -1,0 +1,207 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hfmt/hfmt/internal/crc"
+	"github.com/hfmt/hfmt/record"
+)
+
+// localDisk is the operating system's own files.
+type localDisk struct{}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func (localDisk) stat(_ context.Context, path string) (entry, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return entry{}, err
+	}
+	e := entry{name: info.Name(), size: info.Size(), mode: info.Mode(), info: info}
+	if !e.mode.IsDir() && (!e.mode.IsRegular() || isKernelFile(path)) {
+		e.size = PipeSize
+	}
+	return e, nil
+}
+
+// isKernelFile reports whether a path's size and offsets are not to be trusted.
+func isKernelFile(path string) bool {
+	return strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/sys/") || strings.HasPrefix(path, "/dev/fd/")
+}
+
+func (d localDisk) readDir(ctx context.Context, dir string, want func(string) bool) ([]entry, error) {
+	names, err := readNames(cmp.Or(dir, "."))
+	if err != nil {
+		return nil, err
+	}
+	checksummed := map[string]bool{}
+	for _, name := range names {
+		if base, ok := strings.CutSuffix(name, ".crc"); ok && strings.HasPrefix(base, ".") {
+			checksummed[base[1:]] = true
+		}
+	}
+	var entries []entry
+	for _, name := range names {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if !want(name) {
+			continue
+		}
+		e, err := d.stat(ctx, join(dir, name))
+		if err != nil {
+			e = entry{name: name} // a broken link, say: opening it tells what is wrong
+		}
+		e.noSidecar = !checksummed[name]
+		entries = append(entries, e)
+	}
+	return entries, nil
+}
+
+func readNames(dir string) ([]string, error) {
+	f, err := os.OpenFile(dir, os.O_RDONLY|openDirectory, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	return f.Readdirnames(0)
+}
+
+func (localDisk) open(_ context.Context, path string, f File) (Reader, error) {
+	open := crc.Open
+	if f.NoSidecar {
+		open = crc.OpenUnchecked
+	}
+	r, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	if r.Size() < f.Size {
+		_ = r.Close()
+		return nil, errChanged
+	}
+	return r, nil
+}
+
+var errChanged = errors.New("the file changed while it was being read: run the command again")
+
+func (d localDisk) sweep(ctx context.Context, dst string) { sweepTree(ctx, d, dst) }
+
+func (d localDisk) begin(ctx context.Context, t *target) (stage, error) { return beginTree(ctx, d, t) }
+
+func (d localDisk) attach(ctx context.Context, t *target, home, attempt string) (workspace, error) {
+	return attachTree(ctx, d, t, home, attempt)
+}
+
+func (localDisk) mkdir(_ context.Context, dir string, perm fs.FileMode) error {
+	return os.Mkdir(dir, perm)
+}
+
+func (d localDisk) create(ctx context.Context, path string, like access, durable bool) (io.WriteCloser, error) {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.grant(ctx, path, like); err != nil {
+		_ = f.Close()
+		return nil, err
+	}
+	if durable || !syncsAll {
+		return durableFile{f}, nil
+	}
+	return f, nil
+}
+
+type durableFile struct{ *os.File }
+
+func (f durableFile) Close() error { return cmp.Or(syncFile(f.File), f.File.Close()) }
+
+func (localDisk) grant(_ context.Context, path string, like access) error {
+	if like.perm == 0 {
+		return nil
+	}
+	if like.owner != nil && !keepOwner(path, like.owner) {
+		like.perm &^= 0o070 &^ (like.perm << 3) // another group gets no more than everyone had
+	}
+	err := os.Chmod(path, like.perm)
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, fs.ErrPermission) {
+		return nil // the file is ours, so this is a disk without permissions
+	}
+	return err
+}
+
+func (localDisk) rename(_ context.Context, from, to string) error {
+	if err := renameNoReplace(from, to); !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	if os.Link(from, to) == nil {
+		return os.Remove(from)
+	}
+	if exists(to) {
+		return fs.ErrExist
+	}
+	return os.Rename(from, to)
+}
+
+func (localDisk) replace(_ context.Context, from, to string) error { return os.Rename(from, to) }
+func (localDisk) exchange(_ context.Context, a, b string) error    { return renameExchange(a, b) }
+func (localDisk) remove(_ context.Context, path string) error      { return os.Remove(path) }
+func (localDisk) removeAll(_ context.Context, path string) error   { return os.RemoveAll(path) }
+func (localDisk) sync(_ context.Context, dir string, all bool) error {
+	return syncDir(dir, all)
+}
+
+func (localDisk) hold(_ context.Context, home string, _ bool) (func(), error) {
+	return lockFile(join(home, lockName))
+}
+
+// realPath returns the absolute path that writing to path would reach, through
+// every symbolic link, even one to a file that is not there yet.
+func realPath(path string) (string, error) {
+	const maxLinks = 40
+	for range maxLinks {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			return absolute(resolved)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+		dir, name := filepath.Split(strings.TrimRight(path, "/"))
+		if dir == path || name == "" {
+			return "", fs.ErrNotExist
+		}
+		dir, err := realPath(cmp.Or(dir, "."))
+		if err != nil {
+			return "", err
+		}
+		link, err := os.Readlink(filepath.Join(dir, name))
+		if err != nil {
+			return filepath.ToSlash(filepath.Join(dir, name)), nil
+		}
+		if path = link; !filepath.IsAbs(link) {
+			path = join(dir, link)
+		}
+	}
+	return "", record.Errorf(record.ErrUsage, "too many levels of symbolic links")
+}
+
+// absolute is filepath.Abs, but for a working directory that was entered through a link.
+func absolute(path string) (string, error) {
+	if filepath.IsAbs(path) {
+		return filepath.ToSlash(path), nil
+	}
+	wd, err := os.Getwd()
+	if err == nil {
+		wd, err = filepath.EvalSymlinks(wd)
+	}
+	return filepath.ToSlash(filepath.Join(wd, path)), err
+}
