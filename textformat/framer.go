@@ -33,7 +33,7 @@ func (f *framer) frame(atEOF bool) error {
 			break
 		}
 		f.searched = next
-		if f.opts.Unfinished != nil && f.opts.Unfinished(data[f.afterMark(f.line):at], f.line > f.start) {
+		if f.opts.Unfinished != nil && f.opts.Unfinished(f.between(f.line, at), f.line > f.start) {
 			f.line = next
 			continue
 		}
@@ -69,7 +69,7 @@ func (f *framer) add(end int) error {
 	if end-start > f.limit {
 		return f.locate(f.opts.Limits.RecordTooLarge())
 	}
-	if f.opts.SkipBlank && isBlank(b.Data[start:end]) {
+	if f.opts.Skip != nil && f.opts.Skip(Line{b.Offset + int64(f.start), b.Data[start:end]}) {
 		return nil
 	}
 	b.Values = append(b.Values, record.Span{Start: uint32(start), End: uint32(end)})
@@ -77,13 +77,8 @@ func (f *framer) add(end int) error {
 	return nil
 }
 
-func isBlank(line []byte) bool {
-	for _, c := range line {
-		if c != ' ' && c != '\t' {
-			return false
-		}
-	}
-	return true
+func (f *framer) between(start, end int) Line {
+	return Line{f.batch.Offset + int64(start), f.batch.Data[min(f.afterMark(start), end):end]}
 }
 
 // afterMark moves a place at the start of the file past a byte order mark.

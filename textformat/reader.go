@@ -20,13 +20,14 @@ const (
 // ReaderOptions tunes a [Reader]. The zero value reads as TextInputFormat does.
 type ReaderOptions struct {
 	Delimiter string          // ends a line; empty: LF, CRLF or CR
-	SkipBlank bool            // pass over lines of nothing but spaces and tabs
 	Encoding  record.Encoding // what the lines of a batch mean; nil: [Text]
 	Limits    record.Limits
 
+	// Skip, if set, reports whether to pass over a line; [Line.IsBlank] is one such.
+	Skip func(Line) bool
 	// Unfinished, if set, joins lines, as quotes do in CSV. It reports whether the
 	// record goes on after line; continued says that it began before line.
-	Unfinished func(line []byte, continued bool) bool
+	Unfinished func(line Line, continued bool) bool
 }
 
 // Splittable reports whether a line's start can be found from any offset. That is
@@ -45,6 +46,16 @@ func (o ReaderOptions) Splittable() bool {
 type Line struct {
 	Offset int64 // of its first byte
 	Text   []byte
+}
+
+// IsBlank reports whether the line has nothing but spaces and tabs.
+func (l Line) IsBlank() bool {
+	for _, c := range l.Text {
+		if c != ' ' && c != '\t' {
+			return false
+		}
+	}
+	return true
 }
 
 // Cut divides the line at the first separator. A line without one is a key with an empty value.
@@ -157,11 +168,14 @@ func (r *Reader) fill(b *record.Batch) error {
 	return nil
 }
 
-// read appends the next bytes to b.Data. A split reads little more than it owns.
+// read appends the next bytes to b.Data. A split reads little more than it
+// owns, and a stream starts small, since it may be short or only looked at.
 func (r *Reader) read(b *record.Batch) error {
 	have, want := len(b.Data), record.BatchSize
 	at := b.Offset + int64(have)
-	if left := r.end - at; left < record.BatchSize+leastRead {
+	if r.file == nil {
+		want = int(min(4*(leastRead+at), record.BatchSize))
+	} else if left := r.end - at; left < record.BatchSize+leastRead {
 		want = max(int(left), 0) + min(max(leastRead, have), record.BatchSize)
 	}
 	if cap(b.Data)-have < want {

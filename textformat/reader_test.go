@@ -130,7 +130,7 @@ func TestRandomTextAtAnySplitSize(t *testing.T) {
 
 func TestTerminatorsAcrossReads(t *testing.T) {
 	for _, delimiter := range []string{"", "<\r\n>"} {
-		for _, edge := range []int{record.BatchSize, longLine + record.BatchSize} {
+		for _, edge := range []int{4 * leastRead, record.BatchSize, longLine + record.BatchSize} {
 			for size := edge - 3; size <= edge-1; size++ {
 				text := strings.Repeat("x", size) + "<\r\n>y\r"
 				want := []string{"0:" + text[:size], fmt.Sprint(size+4, ":y\r")}
@@ -210,7 +210,7 @@ func TestLinesOfAPipeAreNotHeldBack(t *testing.T) {
 }
 
 func TestSkipBlankAndUnfinished(t *testing.T) {
-	opts := ReaderOptions{SkipBlank: true, Unfinished: func(line []byte, _ bool) bool { return strings.HasSuffix(string(line), `\`) }}
+	opts := ReaderOptions{Skip: Line.IsBlank, Unfinished: func(line Line, _ bool) bool { return strings.HasSuffix(string(line.Text), `\`) }}
 	got := readAll(t, NewReader(iotest.OneByteReader(strings.NewReader("\ufeff \t\na\\\r\nb\n\nc\\\n")), opts))
 	if want := []string{"6:a\\\r\nb", "13:c\\\n"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

@@ -22,7 +22,7 @@ var jsonLines = &Format{
 func showJSON(*WriteOptions) Printer { return textformat.AppendJSONLines }
 
 func openJSONLines(in *Input, opts *ReadOptions) (*File, error) {
-	file, err := openLines(in, opts, textformat.ReaderOptions{SkipBlank: true, Encoding: textformat.JSON{Limits: opts.Limits}})
+	file, err := openLines(in, opts, textformat.ReaderOptions{Skip: textformat.Line.IsBlank, Encoding: textformat.JSON{Limits: opts.Limits}})
 	if err != nil {
 		return nil, err
 	}
