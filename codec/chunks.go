@@ -1,8 +1,7 @@
 package codec
 
 import (
-	"errors"
-	"io"
+	"math"
 	"slices"
 )
 
@@ -15,12 +14,11 @@ type blockFormat interface {
 	decode(dst, src []byte) (int, error)
 }
 
-var errBlock = errors.New("a compressed block is invalid")
-
 // A framing finds the raw blocks in a stream.
 type framing interface {
 	restart()
 	// next returns a raw block and the most that it may hold, or io.EOF.
+	// The chunk is zero if what came next was a header or the like.
 	next(in *input, maxChunk int) (chunk, error)
 	// check is shown what the block held.
 	check(plain []byte) error
@@ -57,7 +55,7 @@ func (d *chunkDecoder) Read(p []byte) (int, error) {
 	if len(d.unread) == 0 {
 		d.start = d.in.offset()
 		c, err := d.framing.next(d.in, d.maxChunk)
-		if err != nil {
+		if err != nil || c.data == nil {
 			return 0, err
 		}
 		plain, direct, err := d.decode(p, c)
@@ -110,36 +108,32 @@ func (d *chunkDecoder) decodeUpTo(size int, p []byte, c chunk) (plain []byte, di
 	return p[:n], direct, nil
 }
 
+// takeLength returns a Java int that must not be negative, and 0 with an error.
+func takeLength(in *input) (int, error) {
+	n, err := in.takeUint32()
+	if n > math.MaxInt32 {
+		return 0, errLength
+	}
+	return int(n), err
+}
+
+func takeLengthAndChunk(in *input, atMost, maxChunk int) (chunk, error) {
+	length, err := takeLength(in)
+	if err != nil {
+		return chunk{}, err
+	}
+	return takeChunk(in, length, atMost, maxChunk)
+}
+
 // takeChunk reads a raw block of the stated length, unless that is more than
-// plainSize bytes could have become.
-func takeChunk(in *input, length uint32, plainSize, maxChunk int) ([]byte, error) {
-	worst := func(plain int) uint64 { return uint64(plain) + uint64(plain/4) + 128 }
-	switch {
-	case length == 0 || length >= 1<<31 || uint64(length) > worst(plainSize):
-		return nil, errors.New("a chunk has an impossible length")
-	case uint64(length) > worst(maxChunk):
-		return nil, errTooLarge
+// atMost plain bytes could have become.
+func takeChunk(in *input, length, atMost, maxChunk int) (chunk, error) {
+	switch leastPlain := length/5*4 - 128; {
+	case length == 0 || leastPlain > atMost:
+		return chunk{}, errLength
+	case leastPlain > maxChunk:
+		return chunk{}, errTooLarge
 	}
-	return in.take(int(length))
-}
-
-// libraryDecoder reads a stream through a library that does its own framing.
-type libraryDecoder struct {
-	open   func(io.Reader) io.Reader
-	in     *input
-	reader io.Reader
-}
-
-func (d *libraryDecoder) reset(in *input, _ decodeOptions) { d.in, d.reader = in, nil }
-func (d *libraryDecoder) position() int64                  { return d.in.offset() }
-
-func (d *libraryDecoder) Read(p []byte) (int, error) {
-	if d.reader == nil {
-		d.reader = d.open(d.in)
-	}
-	n, err := d.reader.Read(p)
-	if err != nil && err != io.EOF && d.in.ranDry {
-		err = io.ErrUnexpectedEOF
-	}
-	return n, err
+	data, err := in.take(length)
+	return chunk{data: data, atMost: atMost}, err
 }

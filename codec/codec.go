@@ -78,13 +78,13 @@ var (
 	LZO = &Codec{lzoPackage + "LzoCodec", &scheme{
 		name: "lzo", extension: ".lzo_deflate", aliases: []string{"lzo_deflate"},
 		otherClasses: []string{hadoopPackage + "LzoCodec", airliftPackage + "lzo.LzoCodec"},
-		pieceSize:    2 * lzoChunk, newEncoder: newLZOEncoder, newDecoder: newLZODecoder,
+		pieceSize:    8 * lzoChunk, newEncoder: newLZOEncoder, newDecoder: newLZODecoder,
 	}}
 	// Lzop is hadoop-lzo's LzopCodec, and the format of the lzop program.
 	Lzop = &Codec{lzoPackage + "LzopCodec", &scheme{
 		name: "lzop", extension: ".lzo",
 		otherClasses: []string{hadoopPackage + "LzopCodec", airliftPackage + "lzo.LzopCodec"},
-		pieceSize:    2 * lzoChunk, newEncoder: newLzopEncoder, newDecoder: newLzopDecoder,
+		pieceSize:    8 * lzoChunk, newEncoder: newLzopEncoder, newDecoder: newLzopDecoder,
 	}}
 )
 

@@ -1,6 +1,9 @@
 package codec
 
-import "github.com/hfmt/hfmt/codec/internal/bzblock"
+import (
+	"github.com/cespare/xxhash/v2"
+	"github.com/hfmt/hfmt/codec/internal/bzblock"
+)
 
 // An encoder holds the scratch state that compresses for one goroutine at a
 // time. A stream is a header, pieces, and a trailer.
@@ -21,6 +24,7 @@ type summary struct {
 	size     int64
 	checksum uint32
 	bzip2    bzblock.Stream
+	xxhash   xxhash.Digest
 }
 
 // bare is part of an encoder whose streams are nothing but pieces.

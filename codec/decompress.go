@@ -27,6 +27,8 @@ type decodeOptions struct {
 var (
 	errTooLarge = errors.New("too large")
 	errChecksum = errors.New("the checksum does not match")
+	errBlock    = errors.New("a compressed block is invalid")
+	errLength   = errors.New("a block has an impossible length")
 	errHeader   = errors.New("there is no valid header")
 )
 
@@ -91,10 +93,10 @@ func (c *Codec) Decompress(dst, src []byte, limit int) ([]byte, error) {
 	switch {
 	case err == nil:
 		return out, nil
-	case errors.Is(err, errTooLarge) && c.mistaken(src) == nil:
+	case errors.Is(err, errTooLarge) && !c.isMistaken(src):
 		return dst, tooLarge(limit)
 	}
-	return dst, c.explain(err, src)
+	return dst, c.explain(err, src, false)
 }
 
 func tooLarge(limit int) error {

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"unicode/utf8"
@@ -16,11 +17,17 @@ const (
 
 // explain words a decoder's error. head is the start of the stored data, or nil
 // if that has proved right.
-func (c *Codec) explain(err error, head []byte) error {
-	if mistake := c.mistaken(head); mistake != nil {
-		return mistake
-	}
+func (c *Codec) explain(err error, head []byte, wholeFile bool) error {
 	switch {
+	case c.isMistaken(head):
+		what, extension := identify(head)
+		advice := ""
+		if wholeFile && extension != "" {
+			advice = "; rename the file to end in " + extension
+		} else if wholeFile {
+			advice = "; rename the file so that it does not end in " + c.extension
+		}
+		return record.Errorf(record.ErrCorrupt, "the data is %s, not %s%s", what, c.name, advice)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return record.Errorf(record.ErrTruncated, "the %s stream is truncated", c.name)
 	case errors.Is(err, record.ErrUnsupported):
@@ -29,16 +36,10 @@ func (c *Codec) explain(err error, head []byte) error {
 	return record.Errorf(record.ErrCorrupt, "the %s stream is corrupt: %s", c.name, err.Error())
 }
 
-// mistaken returns an error if head plainly starts something other than this codec's stream.
-func (c *Codec) mistaken(head []byte) error {
-	what, extension := identify(head[:min(len(head), headSize)])
-	switch {
-	case what == "" || extension == c.extension:
-		return nil
-	case extension == "":
-		return record.Errorf(record.ErrCorrupt, "the data is %s, not %s; a file of it must not end in %s", what, c.name, c.extension)
-	}
-	return record.Errorf(record.ErrCorrupt, "the data is %s, not %s; a file of it must end in %s", what, c.name, extension)
+// isMistaken reports whether head plainly starts something other than this codec's stream.
+func (c *Codec) isMistaken(head []byte) bool {
+	what, extension := identify(head)
+	return what != "" && extension != c.extension
 }
 
 // identify names what starts with head, and the extension under which it is read.
@@ -46,10 +47,10 @@ func identify(head []byte) (what, extension string) {
 	for _, known := range [...]struct{ magic, what, extension string }{
 		{gzipMagic, "gzip", ".gz"},
 		{"\x78\x01", "zlib", ".deflate"},
-		{"\x78\x9c", "zlib", ".deflate"},
+		{zlibHeader, "zlib", ".deflate"},
 		{"\x78\xda", "zlib", ".deflate"},
 		{"BZh", "bzip2", ".bz2"},
-		{"\x28\xb5\x2f\xfd", "zstd", ".zst"},
+		{zstdMagic, "zstd", ".zst"},
 		{lzopMagic, "lzop", ".lzo"},
 		{snappyJavaMagic, "a snappy-java stream", ".snappy"},
 		{snappyFramesMagic, "a Snappy stream", ".snappy"},
@@ -65,10 +66,22 @@ func identify(head []byte) (what, extension string) {
 			return known.what, known.extension
 		}
 	}
-	if isText(head) {
+	if isHadoopSnappy(head) {
+		return "Hadoop's snappy", ".snappy"
+	}
+	if isText(head[:min(len(head), headSize)]) {
 		return "plain text", ""
 	}
 	return "", ""
+}
+
+// isHadoopSnappy reports whether the first chunk states the size that its block implies.
+func isHadoopSnappy(head []byte) bool {
+	if len(head) <= 8 || head[4] != 0 {
+		return false
+	}
+	size, _ := binary.Uvarint(head[8:])
+	return size > 0 && size == uint64(min(binary.BigEndian.Uint32(head), snappyChunk))
 }
 
 func hasMagic(head []byte, magic string) bool {

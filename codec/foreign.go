@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"errors"
 	"io"
 	"math"
 
@@ -38,21 +37,16 @@ func (snappyJavaFraming) restart()           {}
 func (snappyJavaFraming) check([]byte) error { return nil }
 
 func (snappyJavaFraming) next(in *input, maxChunk int) (chunk, error) {
-	for !in.atEnd() {
-		if in.peek(1)[0] != snappyJavaMagic[0] {
-			length, err := in.takeUint32()
-			if err != nil {
-				return chunk{}, err
-			}
-			data, err := takeChunk(in, length, math.MaxInt32, maxChunk)
-			return chunk{data: data, atMost: math.MaxInt32}, err
-		}
-		if err := in.takeMagic(snappyJavaMagic, errors.New("a chunk has a negative length")); err != nil {
-			return chunk{}, err
-		}
-		if _, err := in.take(8); err != nil {
-			return chunk{}, err
-		}
+	const versionsSize = 8
+	switch {
+	case in.atEnd():
+		return chunk{}, io.EOF
+	case in.peek(1)[0] != snappyJavaMagic[0]:
+		return takeLengthAndChunk(in, math.MaxInt32, maxChunk)
 	}
-	return chunk{}, io.EOF
+	err := in.takeMagic(snappyJavaMagic, errLength)
+	if err == nil {
+		_, err = in.take(versionsSize)
+	}
+	return chunk{}, err
 }

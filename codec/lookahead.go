@@ -66,6 +66,9 @@ func (l *lookahead) submit(w *bitWindow) {
 	} else {
 		g = new(guess)
 	}
+	if mark, _ := w.peek(l.scanned, bzblock.MarkBits); mark == bzblock.EndMark {
+		l.scanned = w.nextMark(l.scanned) // a trailer would leave a core idle
+	}
 	g.start, l.scanned = l.scanned, w.nextMark(l.scanned)
 	g.stored = append(g.stored[:0], w.from(g.start, 0)[:(l.scanned+7)/8-g.start/8]...)
 	*l.queue.Job() = g

@@ -2,7 +2,6 @@ package codec
 
 import (
 	"encoding/binary"
-	"errors"
 	"hash/crc32"
 	"io"
 
@@ -44,11 +43,7 @@ func (*lzopEncoder) appendHeader(dst []byte) []byte {
 }
 
 func (e *lzopEncoder) appendPiece(dst, _, plain []byte, _ bool) []byte {
-	for len(plain) > 0 {
-		n := min(len(plain), lzoChunk)
-		dst, plain = appendChunk(dst, plain[:n], e.appendBlock), plain[n:]
-	}
-	return dst
+	return appendChunks(dst, plain, lzoChunk, e.appendBlock)
 }
 
 // appendBlock stores what does not shrink, which a reader sees from the equal lengths.
@@ -101,34 +96,26 @@ func (s lzopSums) check(data []byte) error {
 func (f *lzopFraming) restart() { f.inStream = false }
 
 func (f *lzopFraming) next(in *input, maxChunk int) (chunk, error) {
-	for {
-		if !f.inStream {
-			if in.atEnd() {
-				return chunk{}, io.EOF
-			}
-			if err := f.readHeader(in); err != nil {
-				return chunk{}, err
-			}
+	if !f.inStream {
+		if in.atEnd() {
+			return chunk{}, io.EOF
 		}
-		size, err := in.takeUint32()
-		if err != nil {
-			return chunk{}, err
-		}
-		if f.inStream = size != 0; f.inStream {
-			return f.readBlock(in, size, maxChunk)
-		}
+		f.inStream = true
+		return chunk{}, f.readHeader(in)
 	}
+	size, err := takeLength(in)
+	if f.inStream = size != 0; !f.inStream {
+		return chunk{}, err
+	}
+	return f.readBlock(in, size, maxChunk)
 }
 
-func (f *lzopFraming) readBlock(in *input, size uint32, maxChunk int) (chunk, error) {
-	length, err := in.takeUint32()
+func (f *lzopFraming) readBlock(in *input, size, maxChunk int) (chunk, error) {
+	length, err := takeLength(in)
 	if err != nil {
 		return chunk{}, err
 	}
-	if size >= 1<<31 {
-		return chunk{}, errors.New("a block has a negative length")
-	}
-	f.plainSize = int(size)
+	f.plainSize = size
 	if f.plainSums, err = takeLzopSums(in, f.flags&lzopPlainAdler != 0, f.flags&lzopPlainCRC != 0); err != nil {
 		return chunk{}, err
 	}
@@ -137,11 +124,12 @@ func (f *lzopFraming) readBlock(in *input, size uint32, maxChunk int) (chunk, er
 	if err != nil {
 		return chunk{}, err
 	}
-	data, err := takeChunk(in, length, f.plainSize, maxChunk)
+	c, err := takeChunk(in, length, f.plainSize, maxChunk)
 	if err != nil {
 		return chunk{}, err
 	}
-	return chunk{data: data, atMost: f.plainSize, stored: stored}, storedSums.check(data)
+	c.stored = stored
+	return c, storedSums.check(c.data)
 }
 
 func (f *lzopFraming) check(plain []byte) error {

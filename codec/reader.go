@@ -49,15 +49,16 @@ func (r *Reader) Read(p []byte) (int, error) {
 	}
 	for {
 		n, err := r.decoder.Read(p)
+		if n == 0 && err == nil {
+			continue
+		}
 		if n > 0 {
 			r.head = nil
 		}
 		if err != nil {
-			return n, r.end(err)
+			err = r.end(err)
 		}
-		if n > 0 {
-			return n, nil
-		}
+		return n, err
 	}
 }
 
@@ -90,9 +91,9 @@ func (r *Reader) open() error {
 		r.decoder, r.head = foreign, nil
 	}
 	r.decoder.reset(&d.in, decodeOptions{r.options.Limits.MaxBlockSize(), r.options.Concurrency})
-	// A stream with no magic would take other data for the length of a huge chunk.
-	if foreign == nil && len(head) > 4 && head[4] != 0 {
-		return r.codec.mistaken(head)
+	// With no magic to check, other data would pass for the length of a huge chunk.
+	if _, framed := d.decoder.(*chunkDecoder); framed && len(r.head) > 4 && head[4] != 0 && r.codec.isMistaken(head) {
+		return errHeader
 	}
 	return nil
 }
@@ -104,10 +105,10 @@ func (r *Reader) end(err error) error {
 	case in.failure() != nil:
 		err = record.Locate("", in.source.count, in.failure())
 	case err == io.EOF:
-	case errors.Is(err, errTooLarge) && r.codec.mistaken(r.head) == nil:
+	case errors.Is(err, errTooLarge) && !r.codec.isMistaken(r.head):
 		err = record.Locate("", r.Offset(), r.options.Limits.BlockTooLarge())
 	default:
-		err = record.Locate("", r.Offset(), r.codec.explain(err, r.head))
+		err = record.Locate("", r.Offset(), r.codec.explain(err, r.head, true))
 	}
 	r.stop(err)
 	return err

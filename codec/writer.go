@@ -40,6 +40,7 @@ func (c *Codec) NewWriter(w io.Writer, options WriterOptions) *Writer {
 func (w *Writer) Write(p []byte) (n int, err error) {
 	if w.err == nil && w.codec == nil {
 		n, w.err = w.dst.Write(p)
+		return n, w.err
 	}
 	for w.err == nil && n < len(p) {
 		room := w.codec.pieceSize - len(w.plain)

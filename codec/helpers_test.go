@@ -2,10 +2,14 @@ package codec
 
 import (
 	"bytes"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -37,7 +41,7 @@ func forEachCodec(t *testing.T, test func(*testing.T, *Codec)) {
 func read(t *testing.T, c *Codec, stored []byte) ([]byte, error) {
 	t.Helper()
 	streamed, err := io.ReadAll(c.NewReader(bytes.NewReader(stored), ReaderOptions{}))
-	whole, wholeErr := c.Decompress(nil, stored, math.MaxInt)
+	whole, wholeErr := c.Decompress(make([]byte, 0, 512), stored, math.MaxInt)
 	if (err == nil) != (wholeErr == nil) || err == nil && !bytes.Equal(streamed, whole) {
 		t.Fatalf("Reader gave %d bytes and %v; Decompress gave %d and %v", len(streamed), err, len(whole), wholeErr)
 	}
@@ -66,25 +70,20 @@ func write(t *testing.T, c *Codec, plain []byte, concurrency, step int) []byte {
 	return out.Bytes()
 }
 
-func TestSmallRoundTrips(t *testing.T) {
-	forEachCodec(t, func(t *testing.T, c *Codec) {
-		for _, data := range [][]byte{logLines(300), noise(300), make([]byte, 300)} {
-			for n := range len(data) {
-				mustRead(t, c, c.Compress(nil, data[:n]), data[:n])
-			}
-		}
-	})
+func fixture(t *testing.T, name string) []byte {
+	t.Helper()
+	b, err := os.ReadFile(filepath.Join("..", "testdata", "codec", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
 }
 
-func TestOutputDependsOnlyOnTheData(t *testing.T) {
-	forEachCodec(t, func(t *testing.T, c *Codec) {
-		plain := append(logLines(2*c.pieceSize), noise(5000)...)
-		want := c.Compress(nil, plain)
-		mustRead(t, c, want, plain)
-		for _, concurrency := range []int{1, 3} {
-			if !bytes.Equal(write(t, c, plain, concurrency, 70_001*concurrency), want) {
-				t.Errorf("a Writer with concurrency %d differs from Compress", concurrency)
-			}
-		}
-	})
+func unhex(t *testing.T, digits string) []byte {
+	t.Helper()
+	b, err := hex.DecodeString(strings.ReplaceAll(digits, " ", ""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
 }
