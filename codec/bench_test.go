@@ -42,7 +42,8 @@ func BenchmarkDecompress(b *testing.B) {
 		for _, value := range values {
 			streams = append(streams, c.Compress(nil, value))
 		}
-		plain, err := c.Decompress(nil, streams[0], math.MaxInt)
+		plain := make([]byte, 0, 2*len(values[0]))
+		var err error
 		for i := 0; b.Loop(); i++ {
 			if plain, err = c.Decompress(plain[:0], streams[i%len(streams)], math.MaxInt); err != nil {
 				b.Fatal(err)

@@ -124,7 +124,7 @@ func (d *decompressor) appendAll(dst, src []byte, limit int) ([]byte, error) {
 		switch {
 		case len(dst)-base > limit:
 			return nil, errTooLarge
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return dst, nil
 		case err != nil:
 			return nil, err
@@ -150,7 +150,7 @@ func (d *decompressor) measureAndAppend(dst []byte, base int, src []byte, limit 
 		if size += n; size > limit {
 			return nil, errTooLarge
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {

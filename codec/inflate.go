@@ -36,7 +36,7 @@ func (d *zlibDecoder) Read(p []byte) (int, error) {
 	}
 	n, err := d.flate.Read(p)
 	d.checksum = updateAdler(d.checksum, p[:n])
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		return n, inflateError(err)
 	}
 	d.inStream = false
@@ -108,7 +108,7 @@ func (d *gzipDecoder) Read(p []byte) (int, error) {
 		}
 	}
 	n, err := d.gzip.Read(p)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		d.inStream = false
 		return n, nil
 	}
@@ -124,7 +124,7 @@ func (d *gzipDecoder) startStream() error {
 		return errHeader
 	}
 	err := d.gzip.Reset(d.in.reader())
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
 	d.gzip.Multistream(false)

@@ -129,7 +129,7 @@ func (in *input) takeMagic(magic string, wrong error) error {
 
 // failure returns the stream's own error, if it has had one.
 func (in *input) failure() error {
-	if in.source.err == io.EOF {
+	if in.source.err == io.EOF { //nolint:errorlint // a wrapped one is a broken connection
 		return nil
 	}
 	return in.source.err

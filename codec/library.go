@@ -1,6 +1,9 @@
 package codec
 
-import "io"
+import (
+	"errors"
+	"io"
+)
 
 // libraryDecoder reads a stream through a library that does its own framing.
 type libraryDecoder struct {
@@ -17,7 +20,9 @@ func (d *libraryDecoder) Read(p []byte) (int, error) {
 		d.reader = d.open(d.in)
 	}
 	n, err := d.reader.Read(p)
-	if err != nil && err != io.EOF && d.in.ranDry {
+	switch {
+	case err == nil || err == io.EOF:
+	case d.in.ranDry || errors.Is(err, io.EOF): // a wrapped EOF must not pass for a clean end
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err

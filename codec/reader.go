@@ -104,7 +104,7 @@ func (r *Reader) end(err error) error {
 	switch {
 	case in.failure() != nil:
 		err = record.Locate("", in.source.count, in.failure())
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 	case errors.Is(err, errTooLarge) && !r.codec.isMistaken(r.head):
 		err = record.Locate("", r.Offset(), r.options.Limits.BlockTooLarge())
 	default:

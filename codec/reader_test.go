@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/adler32"
 	"hash/crc32"
 	"io"
@@ -131,7 +132,7 @@ func TestLZOShortMatches(t *testing.T) {
 }
 
 func TestReadErrorsAreNotDamage(t *testing.T) {
-	errNetwork := errors.New("connection reset")
+	errNetwork := fmt.Errorf("connection lost: %w", io.EOF)
 	for _, name := range squareFiles() {
 		stored := fixture(t, name)
 		for _, n := range []int{0, 3, len(stored) / 2, len(stored)} {

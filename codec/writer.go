@@ -3,9 +3,13 @@ package codec
 import (
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/hfmt/hfmt/internal/ordered"
 )
+
+// smallStream is the size up to which a Writer's buffer grows only as needed.
+const smallStream = 64 << 10
 
 // WriterOptions tunes a [Writer].
 type WriterOptions struct {
@@ -49,6 +53,9 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 			continue
 		}
 		part := p[n:min(len(p), n+room)]
+		if w.queue != nil || len(w.plain) >= smallStream {
+			w.plain = slices.Grow(w.plain, room)
+		}
 		w.plain = append(w.plain, part...)
 		n += len(part)
 	}

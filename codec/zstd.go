@@ -96,7 +96,7 @@ type zstdReader struct{ zstd *zstd.Decoder }
 func (r zstdReader) Read(p []byte) (int, error) {
 	n, err := r.zstd.Read(p)
 	switch {
-	case err == nil || err == io.EOF:
+	case err == nil:
 	case errors.Is(err, zstd.ErrUnknownDictionary):
 		err = record.Errorf(record.ErrUnsupported, "the zstd stream needs a dictionary")
 	case errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded):
