@@ -105,10 +105,20 @@ func (b *Batch) Fail(i int, err error) error {
 	return &Error{Path: b.Path, Offset: b.offsetOf(i), Record: int64(i) + 1, Err: err}
 }
 
+// FailPacked locates err in span i of a Packed batch, at the record after those decoded.
+func (b *Batch) FailPacked(i int, err error) error {
+	return &Error{Path: b.Path, Offset: b.spanOffset(i), Record: int64(b.Rows.Len()) + 1, Err: err}
+}
+
 func (b *Batch) offsetOf(i int) int64 {
-	switch {
-	case b.Packed:
+	if b.Packed {
 		return b.Offset
+	}
+	return b.spanOffset(i)
+}
+
+func (b *Batch) spanOffset(i int) int64 {
+	switch {
 	case i < len(b.Positions):
 		return b.Offset + int64(b.Positions[i])
 	case b.Verbatim && i < len(b.Keys):

@@ -15,6 +15,9 @@ type WriterOptions struct {
 	Separator string // between a key and its value; empty: a tab
 	Delimiter string // after each record; empty: LF
 	Lossy     bool   // refuse nothing, as Hadoop
+
+	// Spell, if set, appends a record's line for [AppendLines] in another form than Hadoop's.
+	Spell func(dst []byte, rec record.Record, lossy bool) ([]byte, error)
 }
 
 // Writer writes lines through a buffer. A refused record is a record.ErrLossy,
@@ -71,13 +74,14 @@ type lineForm struct {
 	separator, delimiter []byte
 	anyLineEnd           bool // a reader will end lines at CR and at LF
 	lossy                bool
+	spell                func(dst []byte, rec record.Record, lossy bool) ([]byte, error)
 }
 
 func (o WriterOptions) form() lineForm {
 	delimiter := cmp.Or(o.Delimiter, "\n")
 	return lineForm{
 		separator: []byte(cmp.Or(o.Separator, "\t")), delimiter: []byte(delimiter),
-		anyLineEnd: o.Delimiter == "", lossy: o.Lossy,
+		anyLineEnd: o.Delimiter == "", lossy: o.Lossy, spell: o.Spell,
 	}
 }
 
@@ -85,6 +89,11 @@ func (f *lineForm) appendRecord(dst []byte, rec record.Record) ([]byte, error) {
 	start, keySize := len(dst), 0
 	hasKey, hasValue := rec.Key.Kind() != record.Null, rec.Value.Kind() != record.Null
 	switch {
+	case f.spell != nil:
+		var err error
+		if dst, err = f.spell(dst, rec, f.lossy); err != nil {
+			return dst, err
+		}
 	case hasKey:
 		dst = appendText(dst, rec.Key)
 		keySize = len(dst) - start
