@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"syscall"
+	"time"
 )
 
 // entry is what a file system says of one name. Symbolic links are followed.
@@ -14,7 +15,9 @@ type entry struct {
 	size      int64
 	mode      fs.FileMode // without permissions where the system has none
 	version   string
+	modified  time.Time
 	noSidecar bool
+	err       error       // why there is only a name: a broken link, say
 	info      fs.FileInfo // the system's own account, if it has one
 }
 
@@ -33,10 +36,22 @@ type fileSystem interface {
 	attach(ctx context.Context, t *target, home, attempt string) (workspace, error)
 }
 
+// remoteSystem is a file system behind a network.
+type remoteSystem interface {
+	fileSystem
+	rangeSource
+	// checkEmpty fails if a file that was listed as empty cannot be taken for that.
+	checkEmpty(ctx context.Context, f remoteFile) error
+	pages() *cache
+	close()
+}
+
 // workspace takes files that nobody sees yet.
 type workspace interface {
-	// create starts a file. Once the file is closed, part holds what publishing it takes.
+	// create starts a file. After its Close and a flush, part holds what publishing it takes.
 	create(ctx context.Context, part *Part) (io.WriteCloser, error)
+	// flush waits for what closed files are still sending.
+	flush() error
 }
 
 // stage is a workspace whose files can be made the destination.
@@ -76,6 +91,12 @@ type treeSystem interface {
 type access struct {
 	perm  fs.FileMode
 	owner fs.FileInfo // the file whose owner and group to keep, or nil
+}
+
+// forOtherGroup gives the group no more than everyone had.
+func (a access) forOtherGroup() access {
+	a.perm &^= 0o070 &^ (a.perm << 3)
+	return a
 }
 
 var errHeld = errors.New("another run is using it")

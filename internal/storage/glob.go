@@ -13,7 +13,14 @@ import (
 // maxAlternatives bounds what a pattern's braces multiply out to.
 const maxAlternatives = 1 << 16
 
-func isGlob(path string) bool { return strings.ContainsAny(path, `*?[{\`) }
+const globMarks = `*?[{\`
+
+func isGlob(path string) bool { return strings.ContainsAny(path, globMarks) }
+
+// prefixer is a file system that can list just the names that start in some way.
+type prefixer interface {
+	withPrefix(prefix string) dirReader
+}
 
 // scanBraces visits each unescaped brace and comma with the number of braces
 // around it, until visit returns false.
@@ -164,7 +171,11 @@ func (g *globber) descend(ctx context.Context, path string, components []string)
 		return g.descend(ctx, join(path, name), rest)
 	}
 	takesAll := len(rest) > 0 || !g.want(component)
-	entries, err := g.root.fs.readDir(ctx, path, func(name string) bool {
+	var system dirReader = g.root.fs
+	if keyed, ok := system.(prefixer); ok {
+		system = keyed.withPrefix(component[:strings.IndexAny(component, globMarks)])
+	}
+	entries, err := system.readDir(ctx, path, func(name string) bool {
 		return (g.want(name) || takesAll && !isStageName(name)) && doublestar.MatchUnvalidated(component, name)
 	})
 	if err != nil {

@@ -22,9 +22,6 @@ type ListOptions struct {
 // a Hadoop glob, a comma list of those, or [Stdio]. A path that exists wins over
 // its reading as a glob or a list. A piece that matches nothing is an error.
 func (s *Store) List(ctx context.Context, path string, opts ListOptions) ([]File, error) {
-	if err := refuseCredentials(path); err != nil {
-		return nil, err
-	}
 	l := lister{store: s, opts: opts}
 	if err := l.addArgument(ctx, path); err != nil {
 		return nil, err
@@ -104,9 +101,10 @@ const (
 func isHidden(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") }
 
 func (l *lister) addRoot(ctx context.Context, root location, e entry) error {
-	if !e.mode.IsDir() {
-		l.files = append(l.files, listed(root, root.String(), e))
-		return nil
+	if e.err != nil {
+		return root.fail(e.err)
+	} else if !e.mode.IsDir() {
+		return l.add(ctx, root, listed(root, root.String(), e))
 	}
 	tree, err := treeUnder(ctx, root)
 	if err != nil {
@@ -114,6 +112,20 @@ func (l *lister) addRoot(ctx context.Context, root location, e entry) error {
 	}
 	w := walker{lister: l, tree: tree, root: root.String()}
 	return w.addDir(ctx, root, e)
+}
+
+func (l *lister) add(ctx context.Context, at location, f File) error {
+	l.files = append(l.files, f)
+	remote, ok := at.fs.(remoteSystem)
+	if !ok {
+		return nil
+	}
+	file := remoteFile{source: remote, path: at.path, version: f.Version, size: f.Size}
+	if f.Size == 0 {
+		return at.fail(remote.checkEmpty(ctx, file)) // nobody is going to read it
+	}
+	remote.pages().expect(file)
+	return nil
 }
 
 func listed(at location, root string, e entry) File {
@@ -161,6 +173,8 @@ func (w *walker) addDir(ctx context.Context, dir location, self entry) error {
 	w.files = slices.Grow(w.files, len(entries))
 	for _, e := range entries {
 		switch {
+		case e.err != nil:
+			return dir.child(e.name).fail(e.err)
 		case e.mode.IsDir():
 			if err := w.addDir(ctx, dir.child(e.name), e); err != nil {
 				return err
@@ -170,7 +184,9 @@ func (w *walker) addDir(ctx context.Context, dir location, self entry) error {
 		default:
 			f := listed(dir.child(e.name), w.root, e)
 			f.MapFile = mapFile && e.name == "data"
-			w.files = append(w.files, f)
+			if err := w.add(ctx, dir.child(e.name), f); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -59,9 +59,10 @@ func (d localDisk) readDir(ctx context.Context, dir string, want func(string) bo
 			continue
 		}
 		e, err := d.stat(ctx, join(dir, name))
-		if err != nil {
-			e = entry{name: name} // a broken link, say: opening it tells what is wrong
+		if isMissing(err) && !exists(join(dir, name)) {
+			continue
 		}
+		e.name, e.err = name, err
 		e.noSidecar = !checksummed[name]
 		entries = append(entries, e)
 	}
@@ -117,21 +118,30 @@ func (d localDisk) create(ctx context.Context, path string, like access, durable
 		return nil, err
 	}
 	if durable || !syncsAll {
-		return durableFile{f}, nil
+		return durableFile{File: f, ctx: ctx}, nil
 	}
 	return f, nil
 }
 
-type durableFile struct{ *os.File }
+type durableFile struct {
+	*os.File
+	ctx context.Context
+}
 
-func (f durableFile) Close() error { return cmp.Or(syncFile(f.File), f.File.Close()) }
+func (f durableFile) Close() error {
+	err := context.Cause(f.ctx)
+	if err == nil {
+		err = syncFile(f.File)
+	}
+	return cmp.Or(err, f.File.Close())
+}
 
 func (localDisk) grant(_ context.Context, path string, like access) error {
 	if like.perm == 0 {
 		return nil
 	}
 	if like.owner != nil && !keepOwner(path, like.owner) {
-		like.perm &^= 0o070 &^ (like.perm << 3) // another group gets no more than everyone had
+		like = like.forOtherGroup()
 	}
 	err := os.Chmod(path, like.perm)
 	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, fs.ErrPermission) {

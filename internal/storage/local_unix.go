@@ -31,6 +31,8 @@ func lockFile(path string) (release func(), err error) {
 	return release, nil
 }
 
+func isRunning(pid int) bool { return !errors.Is(unix.Kill(pid, 0), unix.ESRCH) }
+
 // keepOwner gives path the owner of another file if it may, and reports whether it has its group.
 func keepOwner(path string, like fs.FileInfo) bool {
 	old, ok := like.Sys().(*syscall.Stat_t)

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+
+	"golang.org/x/sys/windows"
 )
 
 const openDirectory = 0
@@ -20,6 +22,14 @@ func lockFile(path string) (release func(), err error) {
 		return nil, err
 	}
 	return func() { _ = f.Close() }, nil
+}
+
+func isRunning(pid int) bool {
+	p, err := os.FindProcess(pid)
+	if err == nil {
+		_ = p.Release()
+	}
+	return !errors.Is(err, windows.ERROR_INVALID_PARAMETER)
 }
 
 func keepOwner(string, fs.FileInfo) bool { return true }

@@ -82,9 +82,13 @@ func IsRemote(name string) bool {
 
 // Redact returns text without the credentials of the URLs in it.
 func Redact(text string) string {
+	if !strings.Contains(text, "@") {
+		return text
+	}
 	pieces := strings.Split(text, "://")
 	for i, piece := range pieces[1:] {
-		if end := credentialsEnd(piece); end > 0 {
+		hasPorts := !strings.HasSuffix(strings.TrimRight(strings.ToLower(pieces[i]), "an"), "s3")
+		if end := credentialsEnd(piece, hasPorts); end > 0 {
 			pieces[i+1] = "***" + piece[end:]
 		}
 	}
@@ -92,7 +96,8 @@ func Redact(text string) string {
 }
 
 // credentialsEnd finds the @ that ends the credentials in what follows "://", or returns -1.
-func credentialsEnd(rest string) int {
+func credentialsEnd(rest string, hasPorts bool) int {
+	rest, _, _ = strings.Cut(rest, " ") // the URL may be part of a message
 	authority, _, _ := strings.Cut(rest, "/")
 	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
 		return at
@@ -102,7 +107,7 @@ func credentialsEnd(rest string) int {
 	if colon < 0 || strings.HasPrefix(authority, "[") {
 		return -1
 	}
-	if port := authority[colon+1:]; len(port) > 1 && strings.Trim(port, "0123456789") == "" {
+	if port := authority[colon+1:]; hasPorts && strings.Trim(port, "0123456789") == "" {
 		return -1
 	}
 	return strings.IndexByte(rest, '@')
@@ -118,12 +123,12 @@ func refuseCredentials(name string) error {
 
 // locate finds the file system of a path or URL, and connects to it if need be.
 func (s *Store) locate(ctx context.Context, name string) (location, error) {
+	if err := refuseCredentials(name); err != nil {
+		return location{}, err
+	}
 	scheme, authority, path := splitURL(name)
 	if scheme == "" {
 		return location{fs: s.local, path: filepath.ToSlash(name)}, nil
-	}
-	if err := refuseCredentials(name); err != nil {
-		return location{}, err
 	}
 	at := location{fs: s.local, prefix: name[:len(name)-len(path)], path: path}
 	if path == "" {
@@ -132,9 +137,8 @@ func (s *Store) locate(ctx context.Context, name string) (location, error) {
 	if scheme == "file" {
 		return fileURL(at, authority)
 	}
-	var err error
-	at.remote = true
-	at.fs, err = s.connect(ctx, scheme, authority)
+	remote, err := s.connect(ctx, scheme, authority)
+	at.fs, at.remote = remote, true
 	return at, at.fail(err)
 }
 

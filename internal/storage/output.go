@@ -11,16 +11,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/hfmt/hfmt/record"
 )
 
 // successName is the empty file that marks a job's directory as complete.
 const successName = "_SUCCESS"
-
-// cleanupTime bounds the tidying up of a remote stage, which goes on after a cancellation.
-const cleanupTime = 2 * time.Minute
 
 // OutputOptions says what an Output is, and what it may replace.
 type OutputOptions struct {
@@ -42,6 +38,7 @@ type Part struct {
 type Output struct {
 	files
 	stage  stage
+	caller context.Context // tidying up outlasts the files' context, and this one by a little
 	finish sync.Mutex
 	ended  bool
 }
@@ -57,6 +54,8 @@ func (s *Store) Begin(ctx context.Context, dst string, opts OutputOptions) (*Out
 		return nil, err
 	}
 	t := &target{store: s, shown: at, opts: opts}
+	caller := ctx
+	ctx, cancel := context.WithCancelCause(ctx)
 	var st stage
 	if IsStream(dst) {
 		st, err = s.beginStream(t)
@@ -64,9 +63,10 @@ func (s *Store) Begin(ctx context.Context, dst string, opts OutputOptions) (*Out
 		st, err = at.fs.begin(ctx, t)
 	}
 	if err != nil {
+		cancel(err)
 		return nil, at.fail(err)
 	}
-	return &Output{files: files{ctx: ctx, target: t, space: st}, stage: st}, nil
+	return &Output{files: files{ctx: ctx, cancel: cancel, target: t, space: st}, stage: st, caller: caller}, nil
 }
 
 // Commit makes the files the destination. Every writer must have been closed
@@ -78,6 +78,9 @@ func (o *Output) Commit() error {
 		return o.target.shown.fail(errEnded)
 	}
 	defer o.end()
+	if _, inPlace := o.stage.(stream); !inPlace && !o.target.opts.Directory && len(o.parts) == 0 {
+		_ = closed(o.Create("")) // a failure shows in seal
+	}
 	parts, err := o.seal()
 	if err == nil {
 		err = o.stage.publish(o.ctx, parts)
@@ -97,9 +100,17 @@ func (o *Output) Abort() {
 func (o *Output) end() {
 	o.ended = true
 	o.drop()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(o.ctx), cleanupTime)
+	ctx, cancel := withGrace(o.caller)
 	defer cancel()
 	o.stage.discard(ctx)
+}
+
+// closed leaves a new file empty.
+func closed(w io.WriteCloser, err error) error {
+	if err != nil {
+		return err
+	}
+	return w.Close()
 }
 
 var errEnded = errors.New("the output is already committed or aborted")
@@ -107,6 +118,7 @@ var errEnded = errors.New("the output is already committed or aborted")
 // files keeps account of what is written to a workspace.
 type files struct {
 	ctx    context.Context
+	cancel context.CancelCauseFunc
 	target *target
 	space  workspace
 
@@ -179,6 +191,9 @@ func (f *files) seal() ([]Part, error) {
 	if len(f.writing) > 0 {
 		return nil, errors.New("a file is still being written")
 	}
+	if err := f.space.flush(); err != nil {
+		return nil, err
+	}
 	parts := make([]Part, 0, len(f.parts))
 	for _, part := range f.parts {
 		parts = append(parts, *part)
@@ -193,10 +208,8 @@ func (f *files) drop() {
 	f.err = errEnded
 	open := slices.Collect(maps.Keys(f.writing))
 	f.mu.Unlock()
+	f.cancel(errEnded) // so that closing waits for nothing
 	for _, w := range open {
-		if inner, ok := w.inner.(interface{ abandon() }); ok {
-			inner.abandon()
-		}
 		_ = w.Close()
 	}
 }

@@ -8,25 +8,17 @@ import (
 	"strings"
 
 	"github.com/hfmt/hfmt/internal/crc"
-	"github.com/hfmt/hfmt/record"
 )
-
-var errAppeared = record.Errorf(fs.ErrExist, "something else made it while this run was writing, and is left as it is")
 
 func (s *treeStage) publish(ctx context.Context, parts []Part) error {
 	if err := s.complete(ctx, parts); err != nil {
 		return err
 	}
-	// The run may have been long, and the destination may have changed.
-	if err := s.target.inspect(ctx); errors.Is(err, errExists) {
-		return errAppeared
-	} else if err != nil {
+	if err := s.target.reinspect(ctx); err != nil {
 		return err
 	}
-	if err := context.Cause(ctx); err != nil {
-		return err
-	}
-	ctx = context.WithoutCancel(ctx)
+	ctx, cancel := withGrace(ctx) // a swap that has begun should end
+	defer cancel()
 	restore, err := s.hideCompanions(ctx)
 	if err == nil {
 		err = s.swap(ctx)
@@ -52,13 +44,10 @@ func (s *treeStage) complete(ctx context.Context, parts []Part) error {
 	}
 	opts := s.target.opts
 	if !opts.Directory {
-		if len(parts) == 0 {
-			return s.createEmpty(ctx, "")
-		}
 		return nil
 	}
 	if !opts.NoSuccess {
-		if err := s.createEmpty(ctx, successName); err != nil {
+		if err := closed(s.create(ctx, &Part{Name: successName})); err != nil {
 			return err
 		}
 	}
@@ -81,14 +70,6 @@ func (s *treeStage) adopt(ctx context.Context, part Part) error {
 		return fmt.Errorf("taking %q from attempt %s: %w", part.Name, part.Attempt, err)
 	}
 	return nil
-}
-
-func (s *treeStage) createEmpty(ctx context.Context, name string) error {
-	w, err := s.create(ctx, &Part{Name: name})
-	if err != nil {
-		return err
-	}
-	return w.Close()
 }
 
 // companions returns the files beside a destination that describe its old contents.

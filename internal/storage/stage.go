@@ -64,6 +64,9 @@ func isStageName(name string) bool {
 // stagesOf returns the homes of dst's stages, live or dead.
 func stagesOf(ctx context.Context, system dirReader, dst string) []string {
 	dir, prefix := parent(dst), stagePrefix(dst)
+	if keyed, ok := system.(prefixer); ok {
+		system = keyed.withPrefix(prefix)
+	}
 	entries, _ := system.readDir(ctx, dir, func(name string) bool {
 		id, ok := strings.CutPrefix(name, prefix)
 		return ok && len(strings.TrimSuffix(id, goneSuffix)) == stageIDSize
@@ -96,6 +99,8 @@ func (w *treeSpace) create(ctx context.Context, part *Part) (io.WriteCloser, err
 	}
 	return w.system.create(ctx, name, w.access, w.created.Add(1) <= syncedSingly || w.joined)
 }
+
+func (w *treeSpace) flush() error { return nil }
 
 // place makes the directories between the root and a file, and returns the file's
 // path. It never makes the root, so a stage that was removed stays removed.
@@ -138,7 +143,9 @@ func beginTree(ctx context.Context, system treeSystem, t *target) (stage, error)
 		err = system.mkdir(ctx, s.root, fs.ModePerm)
 	}
 	if err != nil {
-		s.discard(ctx)
+		late, cancel := withGrace(ctx)
+		defer cancel()
+		s.discard(late)
 		return nil, err
 	}
 	return s, nil

@@ -11,7 +11,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/hfmt/hfmt/record"
 )
@@ -58,6 +60,10 @@ type Options struct {
 type Store struct {
 	opts  Options
 	local fileSystem
+
+	mu      sync.Mutex
+	remotes map[string]remoteSystem // by scheme and authority
+	cache   *cache
 }
 
 // New returns a Store. It does no I/O.
@@ -72,10 +78,42 @@ func New(opts Options) *Store {
 }
 
 // Close drops the connections. Commit or abort every Output first.
-func (s *Store) Close() {}
+func (s *Store) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.cache != nil {
+		s.cache.close()
+	}
+	for _, remote := range s.remotes {
+		remote.close()
+	}
+	s.remotes, s.cache = nil, nil
+}
 
-func (s *Store) connect(_ context.Context, scheme, _ string) (fileSystem, error) {
-	return nil, record.Errorf(record.ErrUnsupported, "%s:// is not supported", scheme)
+func (s *Store) connect(ctx context.Context, scheme, authority string) (remoteSystem, error) {
+	var dial func(context.Context, string, *cache) (remoteSystem, error)
+	switch scheme {
+	case "hdfs":
+		dial = dialHDFS
+	case "s3", "s3a", "s3n":
+		scheme, dial = "s3", dialS3
+	default:
+		return nil, record.Errorf(record.ErrUsage, "%s:// is not supported: use a local path, file://, hdfs://, s3:// or s3a://", scheme)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.remotes == nil {
+		s.remotes, s.cache = map[string]remoteSystem{}, newCache(runtime.GOMAXPROCS(0))
+	}
+	key := scheme + "://" + authority
+	if s.remotes[key] == nil {
+		remote, err := dial(ctx, authority, s.cache)
+		if err != nil {
+			return nil, err
+		}
+		s.remotes[key] = remote
+	}
+	return s.remotes[key], nil
 }
 
 // Open opens a listed file that is not a pipe. A local file is checked against

@@ -1,7 +1,9 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -11,7 +13,10 @@ import (
 	"github.com/hfmt/hfmt/record"
 )
 
-var errExists = record.Errorf(fs.ErrExist, "already exists: pass --overwrite to replace it")
+var (
+	errExists   = record.Errorf(fs.ErrExist, "already exists: pass --overwrite to replace it")
+	errAppeared = record.Errorf(fs.ErrExist, "something else made it while this run was writing, and is left as it is")
+)
 
 // target is a destination, and the rules for what may be replaced there.
 type target struct {
@@ -62,6 +67,15 @@ func (t *target) inspect(ctx context.Context) error {
 		return err
 	}
 	return t.checkJobOutput(ctx, tree, t.at)
+}
+
+// reinspect is the last look before a commit, since the run may have been long.
+func (t *target) reinspect(ctx context.Context) error {
+	err := t.inspect(ctx)
+	if errors.Is(err, errExists) {
+		return errAppeared
+	}
+	return cmp.Or(err, context.Cause(ctx))
 }
 
 // dirAccess is the access of a new directory. Its owner must be able to move it.
