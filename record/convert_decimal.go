@@ -135,7 +135,11 @@ func (v Value) digits(buf []byte) (digits, error) {
 	case Int:
 		buf = strconv.AppendInt(buf, v.Int(), 10)
 	case Float:
-		buf = strconv.AppendFloat(buf, v.Float(), 'g', -1, v.Tag().Bits())
+		if spelling := v.Note(); v.Tag() == JSON && spelling != nil {
+			buf = spelling
+		} else {
+			buf = strconv.AppendFloat(buf, v.Float(), 'g', -1, v.Tag().Bits())
+		}
 	case Decimal, String:
 		buf = v.trimmed()
 	}
@@ -152,6 +156,13 @@ func (v Value) DecimalScale() (int, error) {
 	var buf [32]byte
 	d, err := v.digits(buf[:0])
 	return len(d.fraction) - d.exponent, err
+}
+
+// LeastScale returns how many digits a number needs after its point: 1 for 1.50, and 0 for 1E+3.
+func (v Value) LeastScale() (int, error) {
+	var buf [32]byte
+	d, err := v.digits(buf[:0])
+	return d.fractionDigits(), err
 }
 
 // fitted parses a number and checks it against a precision (0: any) and a scale.

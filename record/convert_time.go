@@ -109,10 +109,10 @@ func (s *timeScanner) date() int64 {
 	beforeYearZero := s.skip("-")
 	s.skip("+")
 	switch ahead := s.digitsAhead(); {
-	case ahead == 8:
+	case ahead == 8 && !bytes.HasPrefix(s.text[ahead:], []byte("-")):
 		year, month, day = s.number(4, 4), s.number(2, 2), s.number(2, 2)
 	case ahead >= 4:
-		year = s.number(4, 7)
+		year = s.number(4, 9)
 		s.require(s.skip(separators))
 		if month = s.monthName(); month == 0 {
 			month = s.number(1, 2)

@@ -30,11 +30,11 @@ func pairAt(b []byte) rune {
 	if len(b) < 6 || b[0] != 0xed {
 		return utf8.RuneError
 	}
-	return utf16.DecodeRune(unitAt(b), unitAt(b[3:]))
+	return utf16.DecodeRune(UnitAt(b), UnitAt(b[3:]))
 }
 
-// unitAt returns the UTF-16 unit that three bytes hold, or -1.
-func unitAt(b []byte) rune {
+// UnitAt returns the UTF-16 unit that three bytes hold, or -1.
+func UnitAt(b []byte) rune {
 	if len(b) < 3 || b[0]&0xf0 != 0xe0 || b[1]&0xc0 != 0x80 || b[2]&0xc0 != 0x80 {
 		return -1
 	}
@@ -55,7 +55,7 @@ func encode(dst, text []byte, nul string) []byte {
 			dst = append(dst, nul...)
 		case r > 0xffff:
 			high, low := utf16.EncodeRune(r)
-			dst = appendUnit(appendUnit(dst, high), low)
+			dst = AppendUnit(AppendUnit(dst, high), low)
 		default:
 			dst = append(dst, text[:size]...)
 		}
@@ -64,7 +64,11 @@ func encode(dst, text []byte, nul string) []byte {
 	return dst
 }
 
-func appendUnit(dst []byte, unit rune) []byte {
+// AppendUnit appends a UTF-16 unit as UTF-8 would hold it, even a surrogate.
+func AppendUnit(dst []byte, unit rune) []byte {
+	if !utf16.IsSurrogate(unit) {
+		return utf8.AppendRune(dst, unit)
+	}
 	return append(dst, 0xe0|byte(unit>>12), 0x80|byte(unit>>6)&0x3f, 0x80|byte(unit)&0x3f)
 }
 
@@ -74,7 +78,7 @@ func Valid(text []byte) bool {
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)
 		if r == utf8.RuneError && size == 1 {
-			if size = 3; !utf16.IsSurrogate(unitAt(text)) {
+			if size = 3; !utf16.IsSurrogate(UnitAt(text)) {
 				return false
 			}
 		}

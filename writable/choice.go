@@ -1,0 +1,241 @@
+package writable
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+// optional is a flag, and then perhaps a value.
+type optional struct {
+	shape
+	present bool // the flag before a value: false for Sqoop, whose flag means null
+}
+
+func (s *optional) read(d *decoder) {
+	if d.flag() == s.present {
+		s.shape.read(d)
+	} else {
+		d.tree.AddNull()
+	}
+}
+
+func (s *optional) write(e *encoder, v record.Value) {
+	if v.Kind() == record.Null {
+		e.Bool(!s.present)
+		return
+	}
+	e.Bool(s.present)
+	s.shape.write(e, v)
+}
+
+// conditional picks a shape by the number in an earlier field.
+type conditional struct {
+	field           *field
+	test            func(number, operand int64) bool
+	operand         int64
+	then, otherwise shape
+}
+
+func (s *conditional) pick(w *walk) shape {
+	if s.test(w.numbers[w.frame+s.field.slot], s.operand) {
+		return s.then
+	}
+	return s.otherwise
+}
+
+func (s *conditional) read(d *decoder)                  { s.pick(&d.walk).read(d) }
+func (s *conditional) write(e *encoder, v record.Value) { s.pick(&e.walk).write(e, v) }
+func (s *conditional) valueType() *record.Type          { return typeOfAny(s.then, s.otherwise) }
+
+// either is the first of its forms that ends exactly where the bytes end.
+type either struct{ forms []shape }
+
+func (s *either) valueType() *record.Type { return typeOfAny(s.forms...) }
+
+func (s *either) read(d *decoder) {
+	if d.err != nil {
+		return
+	}
+	start, mark, sites, retries := d.Input, d.tree.Next(), d.siteCount(), d.retries
+	best, bestAt := 0, -1
+	for i, form := range s.forms {
+		form.read(d)
+		if d.expectEnd(); d.err == nil {
+			d.retries = retries
+			return
+		}
+		if errors.Is(d.err, record.ErrLimit) || d.retries > mostRetries {
+			return
+		}
+		if d.at > bestAt {
+			best, bestAt = i, d.at
+		}
+		d.Input, d.path, d.retries = start, d.path[:0], d.retries+1
+		d.tree.Rewind(mark)
+		d.dropSites(sites)
+	}
+	s.forms[best].read(d) // the form that came farthest has the most telling fault
+	d.expectEnd()
+}
+
+func (s *either) write(e *encoder, v record.Value) {
+	e.firstThatFits(len(s.forms), func(i int) { s.forms[i].write(e, v) })
+}
+
+// firstThatFits tries n ways of writing a value, exactly. If none does, the first has its way or its fault.
+func (e *encoder) firstThatFits(n int, write func(i int)) {
+	if e.err != nil {
+		return
+	}
+	start, lossy, retries := len(e.buf), e.lossy, e.retries
+	defer func() { e.lossy = lossy }()
+	e.lossy = false
+	for i := 0; i < n && e.retries <= mostRetries; i++ {
+		if write(i); e.err == nil {
+			e.retries = retries
+			return
+		}
+		e.buf, e.err, e.path = e.buf[:start], nil, e.path[:0]
+	}
+	e.retries++
+	e.lossy = lossy
+	write(0)
+}
+
+// union is a byte that says which of its forms follows, as in a GenericWritable.
+type union struct {
+	forms   []shape
+	types   []*record.Type
+	classes []string // of the forms, for toString; empty where there is none
+}
+
+func (s *union) valueType() *record.Type { return typeOfAny(s.forms...) }
+
+func (s *union) read(d *decoder) {
+	ref, i := d.tree.Next(), int(d.unsigned(1))
+	if i >= len(s.forms) {
+		d.failAt(d.at-1, "type number %d is beyond the %d types", i, len(s.forms))
+		return
+	}
+	if s.forms[i].read(d); s.classes[i] != "" {
+		d.remark(ref, aboutGeneric, s.classes[i], nil)
+	}
+}
+
+// write prefers a form of the value's own kind, since a Text would take nearly anything.
+func (s *union) write(e *encoder, v record.Value) {
+	var room [16]int
+	order := room[:0]
+	for _, likeness := range [...]int{2, 1, 0} {
+		for i, t := range s.types {
+			if resemblance(t, v) == likeness {
+				order = append(order, i)
+			}
+		}
+	}
+	e.firstThatFits(len(order), func(i int) {
+		e.Int8(int8(order[i]))
+		s.forms[order[i]].write(e, v)
+	})
+}
+
+func resemblance(t *record.Type, v record.Value) int {
+	switch kind := v.Kind(); {
+	case t.Kind == kind && (t.Tag == v.Tag() || t.Tag == record.Plain && v.Tag() == record.JSON && kind != record.Map):
+		return 2
+	case t.Kind == record.Struct && kind == record.Map && v.Tag() == record.JSON:
+		return 2
+	case t.Kind == kind, t.Kind >= record.Map && kind >= record.Map:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// enum is a number that is shown by its name, or as digits if it has none.
+type enum struct {
+	*integer
+	names   []string
+	numbers []int64
+}
+
+func (*enum) valueType() *record.Type { return &record.Type{Kind: record.String} }
+
+func (s *enum) read(d *decoder) {
+	d.number = s.get(d)
+	s.add(d, d.number)
+}
+
+func (s *enum) add(d *decoder, n int64) {
+	if i := slices.Index(s.numbers, n); i >= 0 {
+		d.name(s.names[i])
+		return
+	}
+	buf, start := d.tree.BeginBytes()
+	d.tree.EndBytes(record.String, record.Plain, strconv.AppendInt(buf, n, 10), start)
+}
+
+func (s *enum) write(e *encoder, v record.Value) {
+	e.number = s.numberOf(e, v)
+	s.put(e, e.number)
+}
+
+func (s *enum) numberOf(e *encoder, v record.Value) int64 {
+	if v.Kind() != record.String {
+		return s.convert(e, v)
+	}
+	for i, name := range s.names {
+		if name == string(v.Bytes()) {
+			return s.numbers[i]
+		}
+	}
+	n, err := v.ToInt(64)
+	if err != nil {
+		e.refuse("%s is none of %q", v.Describe(), s.names)
+	}
+	return n
+}
+
+// typeOfAny returns a type that holds the values of all the shapes.
+func typeOfAny(shapes ...shape) *record.Type {
+	t := shapes[0].valueType()
+	for _, s := range shapes[1:] {
+		t = unite(t, s.valueType())
+	}
+	return t
+}
+
+func unite(a, b *record.Type) *record.Type {
+	sameName := func(f, g record.Field) bool { return f.Name == g.Name }
+	switch {
+	case a.Kind == record.Null && !a.Open:
+		return b
+	case b.Kind == record.Null && !b.Open:
+		return a
+	case a.Kind == record.Int && b.Kind == record.Int && a.Tag.Bits() < b.Tag.Bits():
+		return b
+	case a.Kind == record.Int && b.Kind == record.Int:
+		return a
+	case a.Kind == record.Int && b.Kind == record.Float && a.Tag.Bits() <= 32:
+		return doubleShape.valueType()
+	case a.Kind != b.Kind || a.Tag != b.Tag || a.Precision != b.Precision || a.Scale != b.Scale:
+		return &record.Type{Open: true}
+	case a.Elem == nil || b.Elem == nil:
+		if !slices.EqualFunc(a.Fields, b.Fields, sameName) || a.Elem != b.Elem {
+			return &record.Type{Kind: a.Kind, Open: true}
+		}
+		a.Open = a.Open || b.Open
+		for i := range a.Fields {
+			a.Fields[i].Type = unite(a.Fields[i].Type, b.Fields[i].Type)
+			a.Open = a.Open || a.Fields[i].Type.Open
+		}
+		return a
+	case a.Kind == record.Map:
+		return record.MapOf(unite(a.Key, b.Key), unite(a.Elem, b.Elem))
+	default:
+		return record.ListOf(unite(a.Elem, b.Elem))
+	}
+}

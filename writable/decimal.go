@@ -1,0 +1,132 @@
+package writable
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+// sqoopDecimal is a BigDecimal as Sqoop writes it: the scale, then the unscaled value as a long or as digits.
+type sqoopDecimal struct {
+	precision, scale int // precision 0: any
+}
+
+func (s *sqoopDecimal) valueType() *record.Type {
+	return &record.Type{Kind: record.Decimal, Precision: s.precision, Scale: s.scale, Open: s.precision == 0}
+}
+
+func (s *sqoopDecimal) read(d *decoder) {
+	const mostDigits = 10_000
+	scale := d.Int32()
+	if d.flag() {
+		d.big.SetInt64(d.Int64())
+	} else {
+		start := d.at
+		digits := d.take(d.VInt())
+		if len(digits) > mostDigits {
+			digits = nil
+		}
+		if _, ok := d.big.SetString(string(digits), 10); !ok {
+			d.failAt(start, "a decimal is not up to %d digits", mostDigits)
+			return
+		}
+	}
+	d.addDecimal(int(scale))
+}
+
+// addDecimal adds the number whose unscaled value is in d.big.
+func (d *decoder) addDecimal(scale int) record.Ref {
+	buf, start := d.tree.BeginBytes()
+	return d.tree.EndBytes(record.Decimal, record.Plain, record.AppendDecimal(buf, &d.big, scale), start)
+}
+
+func (s *sqoopDecimal) write(e *encoder, v record.Value) {
+	scale := s.scale
+	if s.precision == 0 {
+		scale, _ = v.DecimalScale() // unscale reports the same error
+	}
+	e.unscale(v, s.precision, scale)
+	intShape.put(e, int64(scale))
+	if n := e.big.Int64(); e.big.IsInt64() && n > math.MinInt64 && n < math.MaxInt64 {
+		e.Bool(true)
+		e.Int64(n)
+	} else {
+		e.Bool(false)
+		e.Text(e.big.String())
+	}
+}
+
+// unscale puts v times 10^scale in e.big.
+func (e *encoder) unscale(v record.Value, precision, scale int) {
+	if e.big.SetInt64(0); !e.blank(v) {
+		e.Fail(v.ToUnscaled(&e.big, precision, scale))
+	}
+}
+
+// hiveDecimal is a HiveDecimalWritable: the scale, then the unscaled value in two's complement.
+type hiveDecimal struct{}
+
+func (hiveDecimal) valueType() *record.Type { return &record.Type{Kind: record.Decimal, Open: true} }
+
+func (hiveDecimal) read(d *decoder) {
+	const mostBytes = 64 // Hive's 38 digits take 16
+	start := d.at
+	scale := vintShape.get(d)
+	b := d.take(d.VInt())
+	if len(b) == 0 || len(b) > mostBytes {
+		d.failAt(start, "a decimal has %s", countBytes(len(b)))
+		return
+	}
+	d.note = append(d.note[:0], b...)
+	if b[0] < 0x80 {
+		d.big.SetBytes(b)
+	} else {
+		d.big.Not(d.big.SetBytes(invert(d.note)))
+	}
+	d.addDecimal(int(scale))
+}
+
+func (hiveDecimal) write(e *encoder, v record.Value) {
+	const precision = 38
+	scale, _ := v.LeastScale() // unscale reports the same error
+	scale = min(scale, precision)
+	e.unscale(v, precision, scale)
+	negative := e.big.Sign() < 0
+	if negative {
+		e.big.Not(&e.big)
+	}
+	var room [precision]byte
+	b := e.big.FillBytes(room[:e.big.BitLen()/8+1])
+	if negative {
+		invert(b)
+	}
+	e.VInt(int64(scale))
+	e.VInt(int64(len(b)))
+	e.Raw(b)
+}
+
+func invert(b []byte) []byte {
+	for i := range b {
+		b[i] = ^b[i]
+	}
+	return b
+}
+
+// hashDecimal follows Hive: the hashCode of a BigDecimal with no trailing zeros in its fraction.
+func hashDecimal(v record.Value) int32 {
+	if _, ok := remarksOn(v).find(aboutUnit); ok {
+		seconds, nanos, _ := splitSeconds(v)
+		return fold(seconds<<30 | nanos)
+	}
+	var unscaled big.Int
+	scale, err := v.LeastScale()
+	if err != nil || v.ToUnscaled(&unscaled, 0, scale) != nil {
+		return 0
+	}
+	var hash int32
+	for in := (Input{data: unscaled.FillBytes(make([]byte, (unscaled.BitLen()+31)/32*4))}); in.Len() > 0; {
+		hash = 31*hash + in.Int32()
+	}
+	return 31*hash*int32(unscaled.Sign()) + int32(scale)
+}

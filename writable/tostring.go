@@ -1,0 +1,166 @@
+package writable
+
+import (
+	"encoding/hex"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+// AppendString appends what Hadoop's toString gives for v as a Writable. Where
+// that would be an object's identity, or no Writable holds v, it shows the
+// contents in the manner of Java's collections. Text keeps its bytes; see [AppendValidUTF8].
+func AppendString(dst []byte, v record.Value) []byte {
+	if v.Note() == nil {
+		return appendPlain(dst, v, false)
+	}
+	return appendNoted(dst, v, remarksOn(v), false)
+}
+
+// appendNoted shows the Writables that were wrapped around v. inOrder means that maps keep their order.
+func appendNoted(dst []byte, v record.Value, r remarks, inOrder bool) []byte {
+	if len(r) == 0 {
+		return appendPlain(dst, v, inOrder)
+	}
+	switch about, text, rest := r.first(); about {
+	case aboutObject:
+		dst = append(appendJavaClass(append(dst, "OW[class="...), text), ",value="...)
+		if v.Kind() == record.Null && string(text) != nullClass.name && len(rest) == 0 {
+			return append(dst, "null]"...)
+		}
+		return append(appendNoted(dst, v, rest, true), ']')
+	case aboutGeneric:
+		dst = append(append(append(dst, "GW[class="...), text...), ",value="...)
+		return append(appendNoted(dst, v, rest, true), ']')
+	case aboutArray:
+		dst = append(append(append(dst, "ArrayWritable [valueClass=class "...), text...), ", values="...)
+		return append(appendNoted(dst, v, rest, true), ']')
+	case aboutUnit:
+		return appendInterval(dst, v)
+	default:
+		return appendNoted(dst, v, rest, inOrder || about == aboutTable)
+	}
+}
+
+// appendJavaClass appends what Class.toString gives.
+func appendJavaClass(dst, name []byte) []byte {
+	switch {
+	case string(name) == writableInterface, string(name) == writableInterface+"Comparable":
+		dst = append(dst, "interface "...)
+	case primitive(name) == nil && string(name) != "void":
+		dst = append(dst, "class "...)
+	}
+	return append(dst, name...)
+}
+
+func appendPlain(dst []byte, v record.Value, inOrder bool) []byte {
+	switch v.Kind() {
+	case record.Null:
+		return append(dst, "(null)"...)
+	case record.Bool:
+		return strconv.AppendBool(dst, v.Bool())
+	case record.Int:
+		return strconv.AppendInt(dst, v.Int(), 10)
+	case record.Float:
+		return record.AppendJavaFloat(dst, v.Float(), v.Tag().Bits())
+	case record.String, record.Decimal:
+		return append(dst, v.Bytes()...)
+	case record.Bytes:
+		return appendHex(dst, v)
+	case record.Timestamp:
+		return appendTimestamp(dst, v)
+	case record.List:
+		return appendList(dst, v, inOrder)
+	case record.Map, record.Struct:
+		return appendEntries(dst, v, inOrder || v.Kind() == record.Struct || v.Tag() == record.Sorted)
+	default:
+		return record.AppendISO(dst, v)
+	}
+}
+
+func appendHex(dst []byte, v record.Value) []byte {
+	const digits = "0123456789abcdef"
+	b := v.Bytes()
+	if v.Tag() == record.MD5 || len(b) == 0 {
+		return hex.AppendEncode(dst, b)
+	}
+	for _, c := range b {
+		dst = append(dst, digits[c>>4], digits[c&0xf], ' ')
+	}
+	return dst[:len(dst)-1]
+}
+
+// appendTimestamp follows Hive, which has no offsets: a value that has one keeps it.
+func appendTimestamp(dst []byte, v record.Value) []byte {
+	if v.Tag() == record.Zoned {
+		return record.AppendISO(dst, v)
+	}
+	return v.Moment().WallClock().AppendFormat(dst, time.DateTime+".999999999")
+}
+
+func appendList(dst []byte, v record.Value, inOrder bool) []byte {
+	dst = append(dst, '[')
+	separator := ""
+	for element := range v.Elements() {
+		dst, separator = appendNoted(append(dst, separator...), element, remarksOn(element), inOrder), ", "
+	}
+	return append(dst, ']')
+}
+
+func appendEntries(dst []byte, v record.Value, inOrder bool) []byte {
+	dst = append(dst, '{')
+	separator := ""
+	add := func(key, value record.Value) {
+		dst = append(appendNoted(append(dst, separator...), key, remarksOn(key), inOrder), '=')
+		dst, separator = appendNoted(dst, value, remarksOn(value), inOrder), ", "
+	}
+	if inOrder {
+		for key, value := range v.Entries() {
+			add(key, value)
+		}
+		return append(dst, '}')
+	}
+	var room [16]entry
+	entries := room[:0]
+	for key, value := range v.Entries() {
+		entries = append(entries, entry{[2]member{{value: key}, {value: value}}, spread(Hash(key)), uint32(len(entries))})
+	}
+	sortAsHashMap(entries)
+	for i := range entries {
+		add(entries[i].members[0].value, entries[i].members[1].value)
+	}
+	return append(dst, '}')
+}
+
+// AppendValidUTF8 appends text as Java decodes it: one U+FFFD replaces each
+// longest run of bytes that could still have begun a character.
+func AppendValidUTF8(dst, text []byte) []byte {
+	if utf8.Valid(text) {
+		return append(dst, text...)
+	}
+	for len(text) > 0 {
+		r, size := utf8.DecodeRune(text)
+		if r == utf8.RuneError && size == 1 {
+			size = malformedLength(text)
+		}
+		dst, text = utf8.AppendRune(dst, r), text[size:]
+	}
+	return dst
+}
+
+func malformedLength(text []byte) int {
+	if text[0] == 0xed { // Java takes in a whole surrogate before it objects
+		n := 1
+		for n < min(3, len(text)) && !utf8.RuneStart(text[n]) {
+			n++
+		}
+		return n
+	}
+	n := 1
+	for n < len(text) && !utf8.FullRune(text[:n+1]) {
+		n++
+	}
+	return n
+}
