@@ -7,6 +7,7 @@ import (
 
 	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/writable"
 )
 
 // How far a file is read ahead for its header, and for the run that a split must finish.
@@ -26,7 +27,7 @@ type File struct {
 	header   Header
 	mark     [markSize]byte
 	opts     ReaderOptions
-	encoding record.Encoding
+	encoding *writable.Encoding
 	codec    *codec.Codec
 	codecErr error // an unknown codec matters only once there is something to decompress
 	// minSize is 1 if no record can be empty, which tells zeroed bytes from records.
@@ -60,8 +61,7 @@ func newFile(in *input, opts *ReaderOptions) (*File, error) {
 	}
 	f.mark = f.header.Mark()
 	f.codec, f.codecErr = codec.Lookup(f.header.Codec)
-	f.learnClasses()
-	return f, nil
+	return f, f.learnClasses()
 }
 
 // Header returns the file's header. Do not change its Metadata.

@@ -73,6 +73,12 @@ func NewWriter(w io.Writer, keyClass, valueClass string, opts *WriterOptions) (*
 	return writer, nil
 }
 
+// Check returns the error that a constructor would give for these options.
+func (o *WriterOptions) Check() error {
+	_, err := o.settle()
+	return err
+}
+
 // settle checks the options, and returns a copy with the defaults filled in.
 func (o *WriterOptions) settle() (s WriterOptions, err error) {
 	if o != nil {

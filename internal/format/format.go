@@ -52,6 +52,7 @@ type Input struct {
 type File struct {
 	Schema *record.Schema // the types that it declares, or nil
 	Facts  []Fact         // for info
+	Notes  []string       // what the user should hear once, such as how to read an unknown class
 	// Splittable says that Read takes any range. Otherwise it is called once, for the whole.
 	Splittable bool
 	// Read returns the records that the bytes from start up to end own. Ranges

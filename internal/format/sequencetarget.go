@@ -1,0 +1,113 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/hfmt/hfmt/codec"
+	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/sequencefile"
+	"github.com/hfmt/hfmt/writable"
+)
+
+// needsClasses asks for the type of each side whose class the user did not name.
+func needsClasses(opts *WriteOptions, _ *record.Schema) (needs record.Needs) {
+	if opts.KeyClass == "" {
+		needs.Key = record.Shallow
+	}
+	if opts.ValueClass == "" {
+		needs.Value = record.Shallow
+	}
+	return needs
+}
+
+// framingOptions checks the options for any format that is stored in a SequenceFile.
+func framingOptions(opts *WriteOptions) (*sequencefile.WriterOptions, error) {
+	compressor, err := codec.Lookup(opts.Codec)
+	if err != nil {
+		return nil, err
+	}
+	framing := &sequencefile.WriterOptions{
+		Codec: compressor, Compression: sequencefile.Compression(strings.ToLower(opts.Compression)),
+		Metadata: opts.Metadata, BlockSize: opts.BlockSize, Sync: opts.Sync, Concurrency: opts.Jobs,
+	}
+	if namesNone(opts.Codec) && opts.Compression != "" && !namesNone(opts.Compression) {
+		return nil, record.Errorf(record.ErrUsage, "--codec none contradicts --compression %s", opts.Compression)
+	}
+	return framing, framing.Check()
+}
+
+// writableOutput is what the parts of one output share.
+type writableOutput struct {
+	key, value *writable.Class
+	framing    *sequencefile.WriterOptions
+	opts       *WriteOptions
+}
+
+func newWritableOutput(opts *WriteOptions, schema *record.Schema) (*writableOutput, error) {
+	schema = cmp.Or(schema, &record.Schema{})
+	class := func(role, name, layout string, t *record.Type) (*writable.Class, error) {
+		c, err := writable.Choose(name, layout, t, opts.Lossy)
+		if err != nil && name == "" {
+			return nil, fmt.Errorf("the %ss: %w; name a class with --%[1]s-class, or write them as Text with --lossy", role, err)
+		}
+		return c, err
+	}
+	framing, err := framingOptions(opts)
+	key, keyErr := class("key", opts.KeyClass, opts.KeyLayout, schema.Key)
+	value, valueErr := class("value", opts.ValueClass, opts.ValueLayout, schema.Value)
+	return &writableOutput{key, value, framing, opts}, cmp.Or(err, keyErr, valueErr)
+}
+
+func sequenceTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
+	out, err := newWritableOutput(opts, schema)
+	if err != nil {
+		return nil, err
+	}
+	newWriter := func(w io.Writer) (Writer, error) {
+		return out.writer(sequencefile.NewWriter(w, out.key.Name(), out.value.Name(), out.framing))
+	}
+	return &Target{NewEncoder: out.newEncoder, NewWriter: newWriter}, nil
+}
+
+func (o *writableOutput) newEncoder() Encoder {
+	return &writableEncoder{encoder: writable.Encoder{Key: o.key, Value: o.value, Lossy: o.opts.Lossy, Limits: o.opts.Limits}}
+}
+
+type writableEncoder struct {
+	encoder writable.Encoder
+	stored  *record.Batch
+}
+
+func (e *writableEncoder) Encode(b *record.Batch) (err error) {
+	e.stored, err = e.encoder.Encode(b)
+	return err
+}
+
+// batchWriter is the writer of a SequenceFile or of a MapFile.
+type batchWriter interface {
+	WriteBatch(*record.Batch) error
+	Close() error
+}
+
+func (o *writableOutput) writer(w batchWriter, err error) (Writer, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &writableWriter{w, writable.NewMapIDs(o.key, o.value, o.opts.Limits)}, nil
+}
+
+type writableWriter struct {
+	batchWriter
+	ids *writable.MapIDs
+}
+
+func (w *writableWriter) Write(e Encoder) error {
+	b, err := w.ids.Reconcile(e.(*writableEncoder).stored)
+	if err != nil {
+		return err
+	}
+	return w.WriteBatch(b)
+}
