@@ -2,27 +2,18 @@ package sequencefile
 
 import (
 	"bytes"
+	"cmp"
 	"sync"
 
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
 
-// learnClasses has the file's batches decode as Writables. An unknown class is opaque bytes.
-func (f *File) learnClasses() error {
-	key, err := writable.ForHeader(f.header.KeyClass, "")
-	if err != nil {
-		return err
-	}
-	value, err := writable.ForHeader(f.header.ValueClass, "")
-	if err != nil {
-		return err
-	}
-	f.encoding = &writable.Encoding{Key: key, Value: value, Limits: f.opts.Limits}
-	if !mayBeEmpty(key) || !mayBeEmpty(value) {
-		f.minSize = 1
-	}
-	return nil
+// classes returns the meaning of a file's records. An unknown class with no layout is opaque bytes.
+func (h Header) classes(opts *ReaderOptions) (*writable.Encoding, error) {
+	key, keyErr := writable.ForHeader(h.KeyClass, opts.KeyLayout)
+	value, valueErr := writable.ForHeader(h.ValueClass, opts.ValueLayout)
+	return &writable.Encoding{Key: key, Value: value, Limits: opts.Limits}, cmp.Or(keyErr, valueErr)
 }
 
 func mayBeEmpty(c *writable.Class) bool { return c.Opaque() || c.Type().Kind == record.Null }

@@ -2,7 +2,6 @@ package sequencefile
 
 import (
 	"iter"
-	"math"
 
 	"github.com/hfmt/hfmt/writable"
 )
@@ -86,7 +85,7 @@ func (w *Writer) compressBlock(j *job) error {
 	for _, section := range j.sections {
 		w.addStream(j, section)
 	}
-	if len(j.stored) > math.MaxInt32 {
+	if len(j.stored) > maxSize {
 		return errTooLarge(len(j.stored))
 	}
 	return nil

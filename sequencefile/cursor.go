@@ -1,8 +1,6 @@
 package sequencefile
 
 import (
-	"math"
-
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
@@ -48,7 +46,7 @@ func (c *cursor) size(of string) int {
 		if width <= 0 {
 			continue
 		}
-		if n < 0 || n > math.MaxInt32 {
+		if n < 0 || n > maxSize {
 			c.fail(record.Errorf(record.ErrCorrupt, "the size of %s is damaged: it reads as %d", of, n))
 			return 0
 		}

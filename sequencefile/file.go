@@ -3,7 +3,6 @@ package sequencefile
 import (
 	"errors"
 	"io"
-	"math"
 
 	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/record"
@@ -20,6 +19,8 @@ const (
 type ReaderOptions struct {
 	Path   string // names the file in errors
 	Limits record.Limits
+	// KeyLayout and ValueLayout give the fields of a custom class, as [writable.Lookup] takes them.
+	KeyLayout, ValueLayout string
 }
 
 // File is a SequenceFile whose header has been read. Many goroutines may use it at once.
@@ -33,8 +34,9 @@ type File struct {
 	// minSize is 1 if no record can be empty, which tells zeroed bytes from records.
 	minSize uint64
 
-	at   io.ReaderAt
-	size int64
+	at     io.ReaderAt
+	size   int64
+	closer io.Closer
 }
 
 // NewFile reads the header of the SequenceFile in the first size bytes of r.
@@ -52,20 +54,36 @@ func newFile(in *input, opts *ReaderOptions) (*File, error) {
 	if opts != nil {
 		f.opts = *opts
 	}
-	// A batch's spans have 32 bits, and Hadoop's own sizes 31.
 	limits := &f.opts.Limits
-	limits.RecordSize, limits.BlockSize = min(limits.RecordSize, math.MaxInt32), min(limits.BlockSize, math.MaxInt32)
+	limits.RecordSize, limits.BlockSize = min(limits.RecordSize, maxSize), min(limits.BlockSize, maxSize)
 	var err error
 	if f.header, err = readHeader(in, *limits); err != nil {
 		return nil, record.Locate(f.opts.Path, record.NoOffset, err)
 	}
 	f.mark = f.header.Mark()
 	f.codec, f.codecErr = codec.Lookup(f.header.Codec)
-	return f, f.learnClasses()
+	if f.encoding, err = f.header.classes(&f.opts); err != nil {
+		return nil, err
+	}
+	if !mayBeEmpty(f.encoding.Key) || !mayBeEmpty(f.encoding.Value) {
+		f.minSize = 1
+	}
+	return f, nil
 }
 
 // Header returns the file's header. Do not change its Metadata.
 func (f *File) Header() Header { return f.header }
+
+// Size returns the file's length in bytes.
+func (f *File) Size() int64 { return f.size }
+
+// Close closes the file if [OpenFile] opened it.
+func (f *File) Close() error {
+	if f.closer == nil {
+		return nil
+	}
+	return f.closer.Close()
+}
 
 // Split returns a reader of the records that the bytes from start up to end own,
 // by Hadoop's rule: the records after a mark belong to the split that has the

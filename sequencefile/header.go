@@ -40,6 +40,9 @@ const (
 	rcFileMagic = "RCF\x01"
 	rcFileKey   = "org.apache.hadoop.hive.ql.io.RCFile$KeyBuffer"
 
+	// maxSize is the most that Hadoop's sizes hold, and so a batch's spans.
+	maxSize = math.MaxInt32
+
 	markEscape = math.MaxUint32
 	markSize   = 4 + len(Header{}.Sync)
 )
@@ -177,7 +180,7 @@ func (c *cursor) metadata(h *Header, limits record.Limits) {
 		return string(c.bytes(n))
 	}
 	count := c.uint(4)
-	if count > math.MaxInt32 {
+	if count > maxSize {
 		c.fail(record.Errorf(record.ErrCorrupt, "the header is damaged: it has %d metadata entries", int32(count)))
 	}
 	for ; count > 0 && c.err == nil; count-- {

@@ -61,6 +61,9 @@ func NewMapWriter(data, index io.Writer, keyClass, valueClass string, opts *MapO
 	return m, err
 }
 
+// Header returns the header of the data.
+func (m *MapWriter) Header() Header { return m.data.header }
+
 // Write adds a record as [Writer.Write] does. A key less than the one before is refused.
 func (m *MapWriter) Write(key, value []byte) error {
 	if m.count > 0 && m.compare(m.lastKey, key) > 0 {

@@ -3,7 +3,6 @@ package sequencefile
 import (
 	"encoding/binary"
 	"io"
-	"math"
 
 	"github.com/hfmt/hfmt/record"
 )
@@ -70,7 +69,7 @@ func (o *output) afterMark() {
 
 func (o *output) putRecord(key, value []byte) {
 	size := len(key) + len(value)
-	if size > math.MaxInt32 {
+	if size > maxSize {
 		o.fail(errTooLarge(size))
 		return
 	}

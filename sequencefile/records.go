@@ -3,7 +3,6 @@ package sequencefile
 import (
 	"encoding/binary"
 	"io"
-	"math"
 
 	"github.com/hfmt/hfmt/record"
 )
@@ -61,7 +60,7 @@ func (r *Reader) awaitRecordBody() error {
 	in, limits := &r.in, r.file.opts.Limits
 	size, keySize := binary.BigEndian.Uint32(in.unread()), binary.BigEndian.Uint32(in.unread()[4:])
 	switch {
-	case size > math.MaxInt32 || keySize > size:
+	case size > maxSize || keySize > size:
 		return record.Errorf(record.ErrCorrupt, "the sizes of a record are damaged: they read as %d bytes, with a key of %d", int32(size), int32(keySize))
 	case uint64(size) < r.file.minSize:
 		return record.Errorf(record.ErrCorrupt, "the file has zero bytes where a record should start")
@@ -107,14 +106,14 @@ func (r *Reader) keepBefore(b *record.Batch, offset int64) {
 
 // frame adds the records in data from at on, and returns where something else
 // starts: a mark, a part of a record, or damage.
-func frame(b *record.Batch, data []byte, at int, minSize, maxSize uint64) int {
+func frame(b *record.Batch, data []byte, at int, minSize, limit uint64) int {
 	keys, values := b.Keys, b.Values
 	for len(data)-at >= recordHeadSize {
 		head := data[at : at+recordHeadSize]
 		size, keySize := uint64(binary.BigEndian.Uint32(head)), uint64(binary.BigEndian.Uint32(head[4:]))
 		start := uint64(at) + recordHeadSize
 		end := start + size
-		if end > uint64(len(data)) || keySize > size || size < minSize || size > maxSize {
+		if end > uint64(len(data)) || keySize > size || size < minSize || size > limit {
 			break
 		}
 		keys = append(keys, record.Span{Start: uint32(start), End: uint32(start + keySize)})

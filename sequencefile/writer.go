@@ -155,7 +155,7 @@ func writeEach(b *record.Batch, write func(key, value []byte) error) error {
 }
 
 func (w *Writer) writeHuge(key, value []byte) {
-	if size := len(key) + len(value); size > math.MaxInt32 {
+	if size := len(key) + len(value); size > maxSize {
 		w.out.fail(errTooLarge(size))
 		return
 	}

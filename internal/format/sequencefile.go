@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -85,37 +86,45 @@ func openSequenceFile(in *Input, opts *ReadOptions) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file, holdWritables(file, header, opts)
-}
-
-// holdWritables gives a file's records the meaning of the classes in its header.
-func holdWritables(file *File, h sequencefile.Header, opts *ReadOptions) error {
-	class := func(role, name, layout string) (*writable.Class, error) {
-		c, err := writable.ForHeader(name, layout)
-		switch {
-		case err != nil:
-			return nil, fmt.Errorf("--%s-layout: %w", role, err)
-		case opts.Raw:
-			return c.Raw(), nil
-		case c.Opaque():
-			file.Notes = append(file.Notes, fmt.Sprintf(
-				"the %[1]s class %[2]s is not built in, so each %[1]s is its stored bytes; give its fields, as in --%[1]s-layout 'id:vlong,name:text'", role, name))
-		}
-		return c, nil
+	encoding, err := opts.Writables(header)
+	if err != nil {
+		return nil, err
 	}
-	key, keyErr := class("key", h.KeyClass, opts.KeyLayout)
-	value, valueErr := class("value", h.ValueClass, opts.ValueLayout)
-	set, err := opts.charset()
-	if err := cmp.Or(keyErr, valueErr, err); err != nil {
-		return err
-	}
-	encoding := &writable.Encoding{Key: key, Value: value, Limits: opts.Limits, Transcode: transcoder(set)}
 	file.Schema = encoding.Schema()
+	if !opts.Raw {
+		file.Notes = slices.Concat(noteUnknown("key", encoding.Key), noteUnknown("value", encoding.Value))
+	}
 	eachBatch(file, func(b *record.Batch, _ bool) error {
 		b.Encoding = encoding
 		return nil
 	})
-	return nil
+	return file, nil
+}
+
+// Writables returns the meaning of a SequenceFile's records, given its header.
+func (o *ReadOptions) Writables(h sequencefile.Header) (*writable.Encoding, error) {
+	class := func(role, name, layout string) (*writable.Class, error) {
+		c, err := writable.ForHeader(name, layout)
+		if err != nil {
+			return nil, fmt.Errorf("--%s-layout: %w", role, err)
+		}
+		if o.Raw {
+			c = c.Raw()
+		}
+		return c, nil
+	}
+	key, keyErr := class("key", h.KeyClass, o.KeyLayout)
+	value, valueErr := class("value", h.ValueClass, o.ValueLayout)
+	set, err := o.charset()
+	return &writable.Encoding{Key: key, Value: value, Limits: o.Limits, Transcode: transcoder(set)}, cmp.Or(keyErr, valueErr, err)
+}
+
+func noteUnknown(role string, c *writable.Class) []string {
+	if !c.Opaque() {
+		return nil
+	}
+	return []string{fmt.Sprintf(
+		"the %[1]s class %[2]s is unknown, so each %[1]s is its stored bytes; give its fields, as in --%[1]s-layout 'id:vlong,name:text'", role, c.Name())}
 }
 
 // transcoder returns a decoder of set that many goroutines may call, or nil.

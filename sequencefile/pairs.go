@@ -1,0 +1,139 @@
+package sequencefile
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"iter"
+
+	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/writable"
+)
+
+// Pairs ranges over the remaining records of r as Go values. K and V may be any
+// types that [writable.Codec] takes, a caller's own [writable.Writable] among them.
+// At a fault, or a value that its type cannot hold, the loop ends: check [Reader.Err].
+func Pairs[K, V any](r *Reader) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		f := r.file
+		keys, keyErr := writable.NewCodec[K](f.encoding.Key, f.opts.Limits)
+		values, valueErr := writable.NewCodec[V](f.encoding.Value, f.opts.Limits)
+		rec, err := Record{Offset: record.NoOffset}, cmp.Or(keyErr, valueErr)
+		for err == nil {
+			if rec, err = r.Next(); err != nil {
+				return
+			}
+			key, keyErr := decodeOwn(keys, rec.Key)
+			value, valueErr := decodeOwn(values, rec.Value)
+			if err = cmp.Or(keyErr, valueErr); err == nil && !yield(key, value) {
+				return
+			}
+		}
+		r.dropBatch()
+		r.stop(record.Locate(f.opts.Path, rec.Offset, err))
+	}
+}
+
+// decodeOwn gives the caller bytes that it may keep.
+func decodeOwn[T any](c *writable.Codec[T], data []byte) (T, error) {
+	value, err := c.Decode(data)
+	if lent, ok := any(&value).(*[]byte); ok {
+		*lent = bytes.Clone(*lent)
+	}
+	return value, err
+}
+
+// Get returns the value of every record in m that has the key, as in Get[int32](m, "quince").
+func Get[V, K any](m *Map, key K) (values []V, err error) {
+	f := m.parts[0].data
+	keys, err := writable.NewCodec[K](f.encoding.Key, f.opts.Limits)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := keys.Append(nil, key)
+	if err != nil {
+		return nil, err
+	}
+	for rec, err := range m.Lookup(stored) {
+		if err != nil {
+			return nil, err
+		}
+		// A Codec and a record lend their memory, so each value has its own.
+		c, err := writable.NewCodec[V](f.encoding.Value, f.opts.Limits)
+		if err != nil {
+			return nil, err
+		}
+		value, err := c.Decode(bytes.Clone(rec.Value))
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
+// RecordWriter takes serialized records. [Writer] and [MapWriter] are ones.
+type RecordWriter interface {
+	Header() Header
+	WriteBatch(b *record.Batch) error
+	io.Closer
+}
+
+// PairWriter writes Go values as records.
+type PairWriter[K, V any] struct {
+	w      RecordWriter
+	keys   *writable.Codec[K]
+	values *writable.Codec[V]
+	ids    *writable.MapIDs
+	one    record.Batch
+}
+
+// NewPairWriter returns a writer that converts values to the classes in w's header.
+func NewPairWriter[K, V any](w RecordWriter) (*PairWriter[K, V], error) {
+	classes, err := w.Header().classes(&ReaderOptions{})
+	if err != nil {
+		return nil, err
+	}
+	keys, keyErr := writable.NewCodec[K](classes.Key, record.Limits{})
+	values, valueErr := writable.NewCodec[V](classes.Value, record.Limits{})
+	if err := cmp.Or(keyErr, valueErr); err != nil {
+		return nil, err
+	}
+	return &PairWriter[K, V]{
+		w: w, keys: keys, values: values, ids: writable.NewMapIDs(classes.Key, classes.Value, record.Limits{}),
+		one: record.Batch{Keys: make([]record.Span, 1), Values: make([]record.Span, 1), Offset: record.NoOffset},
+	}, nil
+}
+
+// Write adds a record. A key or a value that its class cannot hold is [record.ErrLossy], and adds nothing.
+func (p *PairWriter[K, V]) Write(key K, value V) (err error) {
+	b := &p.one
+	if b.Data, err = p.keys.Append(b.Data[:0], key); err != nil {
+		return err
+	}
+	middle := uint32(len(b.Data))
+	if b.Data, err = p.values.Append(b.Data, value); err != nil {
+		return err
+	}
+	if len(b.Data) > maxSize {
+		return errTooLarge(len(b.Data))
+	}
+	b.Keys[0], b.Values[0] = record.Span{End: middle}, record.Span{Start: middle, End: uint32(len(b.Data))}
+	if b, err = p.ids.Reconcile(b); err != nil {
+		return err
+	}
+	return p.w.WriteBatch(b)
+}
+
+// Close closes the underlying writer, and returns any error that it has had.
+func (p *PairWriter[K, V]) Close() error { return p.w.Close() }
+
+// classNames returns the classes that K and V stand for.
+func classNames[K, V any]() (key, value string, err error) {
+	keys, keyErr := writable.NewCodec[K](nil, record.Limits{})
+	values, valueErr := writable.NewCodec[V](nil, record.Limits{})
+	if err := cmp.Or(keyErr, valueErr); err != nil {
+		return "", "", err
+	}
+	return keys.Class().Name(), values.Class().Name(), nil
+}
