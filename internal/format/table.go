@@ -11,7 +11,7 @@ import (
 var All = []*Format{
 	// pickle, objectfile
 
-	// sequencefile, mapfile
+	SequenceFile, MapFile,
 
 	Text, kvText, jsonLines, wholeText, binaryFiles,
 
