@@ -1,10 +1,9 @@
 package writable
 
 import (
-	"reflect"
 	"slices"
 
-	"github.com/hfmt/hfmt/internal/govalue"
+	"github.com/hfmt/hfmt/internal/bind"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -28,7 +27,7 @@ type Writable interface {
 type Codec[T any] struct {
 	class   *Class
 	quick   quickForm
-	own     bool // *T is a Writable
+	binding *bind.Binding[T] // nil if *T is a Writable
 	tree    record.Tree
 	decoder decoder
 	encoder encoder
@@ -41,18 +40,22 @@ func NewCodec[T any](class *Class, limits record.Limits) (*Codec[T], error) {
 	c := &Codec[T]{class: class}
 	w, own := any(&c.held).(Writable)
 	var err error
+	if !own {
+		c.binding, err = bind.For[T]()
+	}
 	switch {
+	case err != nil:
 	case class == nil && own:
 		c.class, err = ForHeader(w.WritableClass(), "")
 	case class == nil:
-		c.class, err = ClassFor(govalue.TypeOf(reflect.TypeFor[T]()))
+		c.class, err = ClassFor(c.binding.Type())
 	case own && class.name != w.WritableClass():
 		err = record.Errorf(record.ErrUsage, "the class is %s, but %T is %s", class.name, c.held, w.WritableClass())
 	}
 	if err != nil {
 		return nil, err
 	}
-	c.own, c.quick = own, new(Encoding).quickForm(c.class)
+	c.quick = new(Encoding).quickForm(c.class)
 	c.decoder.tree, c.decoder.limits, c.encoder.limits = &c.tree, limits, limits
 	return c, nil
 }
@@ -69,7 +72,7 @@ func (c *Codec[T]) Decode(data []byte) (T, error) {
 
 func (c *Codec[T]) decode(data []byte) (err error) {
 	d := &c.decoder
-	if c.own {
+	if c.binding == nil {
 		d.Input = Input{data: data}
 		any(&c.held).(Writable).ReadFields(&d.Input)
 		if d.expectEnd(); d.err != nil {
@@ -85,23 +88,11 @@ func (c *Codec[T]) decode(data []byte) (err error) {
 		}
 	}
 	v := c.tree.Value(ref)
-	switch to := any(&c.held).(type) {
-	case *string:
-		if v.Kind() == record.String {
-			*to = string(v.Bytes())
-			return nil
-		}
-	case *[]byte:
-		if v.Kind() == record.String || v.Kind() == record.Bytes {
-			*to = slices.Clip(v.Bytes())
-			return nil
-		}
-		*to = nil
-	case *int64:
-		*to, err = v.ToInt(64)
-		return err
+	if to, ok := any(&c.held).(*[]byte); ok && (v.Kind() == record.String || v.Kind() == record.Bytes) {
+		*to = slices.Clip(v.Bytes())
+		return nil
 	}
-	return govalue.Assign(reflect.ValueOf(&c.held).Elem(), v)
+	return c.binding.Get(v, &c.held)
 }
 
 // Append appends value's bytes to dst.
@@ -134,7 +125,7 @@ func (c *Codec[T]) appendHeld(dst []byte) ([]byte, error) {
 		}
 	}
 	c.tree.Reset(nil)
-	ref, err := govalue.Add(&c.tree, reflect.ValueOf(&c.held).Elem(), e.limits)
+	ref, err := c.binding.Add(&c.tree, &c.held)
 	if err != nil {
 		return dst, err
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
-	"math/big"
 
 	"github.com/hfmt/hfmt/record"
 )
@@ -91,88 +90,31 @@ func hashEntries(v record.Value) (hash int32) {
 	return hash
 }
 
+// AppendKey is [record.AppendKey] in Hadoop's order for every class, which for a
+// few (UTF8, Hive's char, typed bytes) is not the order of their values.
+func AppendKey(dst []byte, v record.Value) []byte {
+	b, ok := remarksOn(v).find(aboutOrder)
+	if !ok {
+		return record.AppendKey(dst, v)
+	}
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	e.tree.Reset(nil)
+	return record.AppendKey(dst, e.tree.Value(e.tree.AddBytes(record.String, record.Plain, b)))
+}
+
 // Compare orders two values as Hadoop sorts keys of their class: numbers by
 // value, with -0.0 before 0.0 and NaN last, and text and bytes by unsigned bytes.
-// Where Hadoop has no order, containers go part by part, and kinds as they are declared.
+// Values that Hadoop has no order for go as [record.AppendKey] says.
 func Compare(a, b record.Value) int {
-	if x, ok := orderBytes(a); ok {
-		if y, ok := orderBytes(b); ok && (a.Kind() == b.Kind() || a.Note() != nil && b.Note() != nil) {
-			return bytes.Compare(x, y)
+	if kind := a.Kind(); kind == b.Kind() && a.Note() == nil && b.Note() == nil {
+		switch kind {
+		case record.Int:
+			return cmp.Compare(a.Int(), b.Int())
+		case record.String, record.Bytes:
+			return bytes.Compare(a.Bytes(), b.Bytes())
 		}
 	}
-	kind := a.Kind()
-	switch {
-	case kind != b.Kind() && isNumber(kind) && isNumber(b.Kind()):
-		return compareNumbers(a, b)
-	case kind != b.Kind():
-		return cmp.Compare(kind, b.Kind())
-	}
-	switch kind {
-	case record.Null:
-		return 0
-	case record.Bool, record.Int, record.Date:
-		return cmp.Compare(a.Int(), b.Int())
-	case record.Float:
-		return compareFloats(a.Float(), b.Float())
-	case record.Decimal:
-		return compareNumbers(a, b)
-	case record.String, record.Bytes:
-		return bytes.Compare(a.Bytes(), b.Bytes())
-	case record.Time, record.Timestamp:
-		x, y := a.Moment(), b.Moment()
-		return cmp.Or(cmp.Compare(x.Seconds, y.Seconds), cmp.Compare(x.Nanos, y.Nanos))
-	default:
-		return compareChildren(a, b)
-	}
-}
-
-func isNumber(kind record.Kind) bool {
-	return kind == record.Int || kind == record.Float || kind == record.Decimal
-}
-
-func compareFloats(x, y float64) int {
-	if math.IsNaN(x) || math.IsNaN(y) {
-		return -cmp.Compare(x, y) // cmp puts NaN first
-	}
-	return cmp.Or(cmp.Compare(x, y), cmp.Compare(math.Copysign(1, x), math.Copysign(1, y)))
-}
-
-// compareNumbers needs exact arithmetic only for numbers that round to the same float.
-func compareNumbers(a, b record.Value) int {
-	x, _ := a.CastFloat(64)
-	y, _ := b.CastFloat(64)
-	if x != y || a.Kind() == record.Decimal && b.Kind() == record.Decimal && bytes.Equal(a.Bytes(), b.Bytes()) {
-		return compareFloats(x, y)
-	}
-	if p, q := exactly(a), exactly(b); p != nil && q != nil {
-		return p.Cmp(q)
-	}
-	return 0
-}
-
-// exactly returns nil for a number that is not finite, or absurdly large or small.
-func exactly(v record.Value) *big.Rat {
-	switch v.Kind() {
-	case record.Int:
-		return new(big.Rat).SetInt64(v.Int())
-	case record.Float:
-		return new(big.Rat).SetFloat64(v.Float())
-	default:
-		r, _ := new(big.Rat).SetString(string(v.Bytes()))
-		return r
-	}
-}
-
-func compareChildren(a, b record.Value) int {
-	n := min(a.Len(), b.Len())
-	if a.Kind() != record.List {
-		n *= 2
-	}
-	for x, y := a.First(), b.First(); n > 0; n-- {
-		if order := Compare(x, y); order != 0 {
-			return order
-		}
-		x, y = x.Next(), y.Next()
-	}
-	return cmp.Compare(a.Len(), b.Len())
+	var x, y [64]byte
+	return bytes.Compare(AppendKey(x[:0], a), AppendKey(y[:0], b))
 }
