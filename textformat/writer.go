@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/writable"
 )
 
 // WriterOptions says how records become lines. The zero value writes as TextOutputFormat
@@ -115,8 +116,7 @@ func appendText(dst []byte, v record.Value) []byte {
 	if v.Kind() == record.String {
 		return append(dst, v.Bytes()...)
 	}
-	dst, _ = AppendJSON(dst, v)
-	return dst
+	return writable.AppendString(dst, v)
 }
 
 // appendShort spares a single byte the call to copy it.

@@ -17,6 +17,8 @@ type Format struct {
 	Textual bool
 	// ReadsEmpty means that a file of no bytes holds a record.
 	ReadsEmpty bool
+	// SplitsRows means that Open itself sees to [ReadOptions.Columns].
+	SplitsRows bool
 
 	// Marks, if set, reports whether the file's own bytes show it to be in this format.
 	Marks func(in *Input, opts *ReadOptions) bool

@@ -22,7 +22,11 @@ var jsonLines = &Format{
 func showJSON(*WriteOptions) Printer { return textformat.AppendJSONLines }
 
 func openJSONLines(in *Input, opts *ReadOptions) (*File, error) {
-	file, err := openLines(in, opts, textformat.ReaderOptions{Skip: textformat.Line.IsBlank, Encoding: textformat.JSON{Limits: opts.Limits}})
+	skip, err := skipHead(in, opts, false, textformat.Line.IsBlank)
+	if err != nil {
+		return nil, err
+	}
+	file, err := openLines(in, opts, textformat.ReaderOptions{Skip: skip, Encoding: textformat.JSON{Limits: opts.Limits}})
 	if err != nil {
 		return nil, err
 	}
@@ -36,11 +40,7 @@ func openJSONLines(in *Input, opts *ReadOptions) (*File, error) {
 			return b.Fail(0, record.Errorf(record.ErrUnsupported,
 				"the file is one JSON array, not a value on each line: jq -c '.[]' converts that; to read it as one record, name it .jsonl"))
 		}
-		// Counting decodes nothing, and must not count the lines of a pretty-printed document.
-		if len(line) > record.BatchSize {
-			return nil
-		}
-		return b.Slice(0, 1).Decode()
+		return checkFirstLine(b, first)
 	})
 	return file, nil
 }

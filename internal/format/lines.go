@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"strings"
 	"sync"
@@ -148,15 +149,25 @@ type preparedReader struct {
 	record.Reader
 	prepare func(b *record.Batch, first bool) error
 	first   bool
+	err     error
 }
 
 func (r *preparedReader) ReadBatch(b *record.Batch) error {
+	if r.err != nil {
+		return r.err
+	}
 	if err := r.Reader.ReadBatch(b); err != nil {
 		return err
 	}
 	first := r.first
 	r.first = false
-	return r.prepare(b, first)
+	r.err = r.prepare(b, first)
+	// A fault in decoded rows follows the records before it, and is counted from there.
+	if located, ok := errors.AsType[*record.Error](r.err); ok && b.Encoding == nil && b.Len() > 0 {
+		located.Record -= int64(b.Len())
+		return nil
+	}
+	return r.err
 }
 
 func (r *preparedReader) Close() error {

@@ -20,6 +20,13 @@ type ReadOptions struct {
 	Header   bool   // skip a header row under Columns
 	NoHeader bool
 
+	SkipLines       int    // at the start of each file of lines
+	ValueAs         string // one of ValueForms: what values of text or bytes hold
+	Null            string // stands for null in a row; empty: the format's own
+	Escape          string // protects the next character in a row
+	ItemSeparator   string // between the items of a Hive column
+	MapKeySeparator string // between a key and its value there
+
 	// Only, if not nil, names the columns that will be used. A reader may leave the others null.
 	Only []string
 
@@ -47,6 +54,10 @@ type WriteOptions struct {
 	Separator string
 	NoHeader  bool
 	Excel     bool
+	Escape    string // protects a quote in CSV; empty: another quote
+
+	Rows                 int64 // that a table shows; it is given one more, if there is one, to say so
+	NoTruncate, Vertical bool  // as for DataFrame.show()
 
 	Lossy  bool // write what Hadoop or Spark would, where that loses something
 	Limits record.Limits

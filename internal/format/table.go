@@ -17,7 +17,7 @@ var All = []*Format{
 
 	// pytext, scalatext, wholetext, binary
 
-	// csv, tsv, table
+	csvFormat, tsvFormat, Table,
 
 	// parquet, avro
 }

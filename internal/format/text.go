@@ -2,7 +2,9 @@ package format
 
 import (
 	"cmp"
+	"strings"
 
+	"github.com/hfmt/hfmt/internal/delimited"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
 )
@@ -22,7 +24,7 @@ var kvText = &Format{
 var stringType = &record.Type{Kind: record.String}
 
 func openText(in *Input, opts *ReadOptions) (*File, error) {
-	file, err := openLines(in, opts, textformat.ReaderOptions{})
+	file, err := openTextLines(in, opts, textformat.Text{})
 	if err != nil {
 		return nil, err
 	}
@@ -32,6 +34,27 @@ func openText(in *Input, opts *ReadOptions) (*File, error) {
 		eachBatch(file, keyByOffset)
 	}
 	return file, nil
+}
+
+// openTextLines passes over a file's head, and over blank lines where they cannot be rows.
+func openTextLines(in *Input, opts *ReadOptions, encoding record.Encoding) (*File, error) {
+	rows, err := opts.rowOptions()
+	if err != nil {
+		return nil, err
+	}
+	var blank func(textformat.Line) bool
+	isJSON := strings.EqualFold(opts.ValueAs, "json")
+	if isJSON {
+		blank = textformat.Line.IsBlank
+	} else if len(rows.Columns) > 1 {
+		separator := cmp.Or(opts.Separator, "\t")
+		blank = func(line textformat.Line) bool { return delimited.IsBlankRow(line, separator) }
+	}
+	skip, err := skipHead(in, opts, opts.Header && rows.Columns != nil && !isJSON, blank)
+	if err != nil {
+		return nil, err
+	}
+	return openLines(in, opts, textformat.ReaderOptions{Encoding: encoding, Skip: skip})
 }
 
 func keyByOffset(b *record.Batch, _ bool) error {
@@ -45,7 +68,7 @@ func keyByOffset(b *record.Batch, _ bool) error {
 }
 
 func openKVText(in *Input, opts *ReadOptions) (*File, error) {
-	file, err := openLines(in, opts, textformat.ReaderOptions{Encoding: textformat.KeyValue{Separator: opts.Separator}})
+	file, err := openTextLines(in, opts, textformat.KeyValue{Separator: opts.Separator})
 	if err != nil {
 		return nil, err
 	}

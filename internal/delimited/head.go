@@ -1,0 +1,241 @@
+package delimited
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/textformat"
+)
+
+// Head says what stands above a file's rows.
+type Head struct {
+	Next      func() (textformat.Line, error) // gives the file's lines
+	SkipLines int
+	Header    bool
+}
+
+// headReader reads the first lines of a file.
+type headReader struct {
+	Head
+	line   textformat.Line
+	number int   // of line
+	end    int64 // after the start of line, and no later than the next
+	err    error
+}
+
+func (h *headReader) advance() bool {
+	if h.err != nil {
+		return false
+	}
+	if h.line, h.err = h.Next(); h.err != nil {
+		return false
+	}
+	h.number, h.end = h.number+1, h.line.Offset+1
+	return true
+}
+
+func (h *headReader) skip() {
+	for h.number < h.SkipLines && h.advance() { //nolint:revive // advancing is the work
+	}
+}
+
+// fault returns the error that ended the reading, unless that was the end of the file.
+func (h *headReader) fault() error {
+	if errors.Is(h.err, io.EOF) {
+		return nil
+	}
+	return h.err
+}
+
+// FirstRow returns the offset from which the lines of a file of Hive rows are rows.
+func (h Head) FirstRow() (int64, error) {
+	r := headReader{Head: h}
+	for r.skip(); h.Header && r.advance() && r.line.IsBlank(); { //nolint:revive // advancing is the work
+	}
+	return r.end, r.fault()
+}
+
+// OpenCSV reads a file's head, and returns the encoding of its rows. Without
+// opts.Separator, a "sep=" line or else the first row decides between usual and the
+// other common ones. Unless anyBytes is set, text that is not UTF-8 is an error.
+func OpenCSV(head Head, opts Options, usual string, anyBytes bool) (*CSV, error) {
+	if err := checkSeparator(opts.Separator); err != nil {
+		return nil, err
+	}
+	c := &CSV{dialect: dialect{opts.Separator, opts.Escape}, opts: opts, anyBytes: anyBytes}
+	h := &headReader{Head: head}
+	if c.findFirstRow(h) {
+		offset := h.line.Offset
+		if err := c.readFirstRow(h, usual); err != nil {
+			return nil, record.Locate("", offset, err)
+		}
+	} else if head.Header {
+		c.start = math.MaxInt64
+	} else if c.opts.Columns == nil {
+		c.opts.Columns = []record.Field{numberedColumn(0)}
+	}
+	c.separator, c.types = cmp.Or(c.separator, usual), c.opts.typesToDecode()
+	return c, h.fault()
+}
+
+func checkSeparator(separator string) error {
+	if strings.ContainsAny(separator, "\"\r\n") {
+		return record.Errorf(record.ErrUsage, "a separator cannot hold a quote or a line break")
+	}
+	return nil
+}
+
+// findFirstRow passes over the lines to skip, blank lines and a spreadsheet's "sep=" line.
+func (c *CSV) findFirstRow(h *headReader) bool {
+	h.skip()
+	for c.start = h.end; h.advance(); {
+		text := h.line.Text
+		switch declared := bytes.TrimRight(text, " "); {
+		case len(text) > len("sep=") && len(declared) <= len("sep=;") && bytes.EqualFold(text[:4], []byte("sep=")) && text[4] != '"':
+			c.separator, c.start = cmp.Or(c.separator, string(text[4:5])), h.end
+		case h.Header && len(bytes.Trim(text, " \t,;")) == 0:
+		case len(bytes.Trim(text, " ")) > 0:
+			return true
+		}
+	}
+	return false
+}
+
+// chooseSeparator returns the separator that gives as many cells as there are
+// columns, or else the most. Only names are free enough of other marks for a mere majority.
+func (c *CSV) chooseSeparator(row []byte, usual string, isHeader bool) string {
+	score := func(separator string) int {
+		cells, err := (&dialect{separator, c.escape}).cells(row)
+		switch {
+		case len(cells) == len(c.opts.Columns) && err == nil:
+			return math.MaxInt
+		case len(cells) <= 1:
+			return 0
+		case slices.ContainsFunc(cells, cell.hasStrayQuote):
+			return 1
+		default:
+			return len(cells)
+		}
+	}
+	best, open := usual, score(usual) == 0 || isHeader && usual != "\t"
+	for _, other := range usualSeparators {
+		if score(other) > score(best) && (open || score(other) == math.MaxInt) {
+			best = other
+		}
+	}
+	return best
+}
+
+// finishQuotes adds lines to row for as long as it ends inside quotes, or until it is past the limit.
+func (h *headReader) finishQuotes(row []byte, d dialect, limit int) []byte {
+	for open := d.endsInQuotes(row, false); open && len(row) <= limit && h.advance(); open = d.endsInQuotes(h.line.Text, true) {
+		row = append(append(row, '\n'), h.line.Text...)
+	}
+	return row
+}
+
+// readFirstRow settles the separator and the columns.
+func (c *CSV) readFirstRow(h *headReader, usual string) error {
+	row, number, limit := bytes.Clone(h.line.Text), h.number, c.opts.Limits.MaxRecordSize()
+	separatorNamed := c.separator != ""
+	if !separatorNamed {
+		row = h.finishQuotes(row, dialect{"\n", c.escape}, limit) // only the first cell is sure to start one
+		c.separator = c.chooseSeparator(row, usual, h.Header)
+	}
+	if row = h.finishQuotes(row, c.dialect, limit); len(row) > limit {
+		return c.opts.Limits.RecordTooLarge()
+	}
+	cells, err := c.cells(row)
+	switch {
+	case err != nil:
+		return cmp.Or(h.fault(), err)
+	case !h.Header:
+		for i := 0; len(c.opts.Columns) == i && i < len(cells); i++ {
+			c.opts.Columns = append(c.opts.Columns, numberedColumn(i))
+		}
+		return nil
+	case !c.anyBytes && !utf8.Valid(row):
+		return errNotUTF8()
+	}
+	c.start = h.end
+	if err := c.refuseTitle(h, row, number, separatorNamed); err != nil {
+		return err
+	}
+	return c.takeHeader(cells)
+}
+
+// numberedColumn is Spark's name for a column that has none.
+func numberedColumn(i int) record.Field {
+	return record.Field{Name: fmt.Sprintf("_c%d", i), Type: stringType}
+}
+
+var stringType = &record.Type{Kind: record.String}
+
+// refuseTitle fails if the supposed header is one cell, and a wider table starts soon after it.
+func (c *CSV) refuseTitle(h *headReader, header []byte, number int, separatorNamed bool) error {
+	const linesToSee = 20
+	first, _, _, _ := c.cut(header)
+	if _, filled := c.width(header); filled > 1 || first.isBlank() {
+		return nil
+	}
+	candidates := usualSeparators
+	if separatorNamed {
+		candidates = []string{c.separator}
+	}
+	widths := make([]int, len(candidates)) // of the line before, if it could be a header
+	for open := false; h.number < number+linesToSee && h.advance(); {
+		wasOpen := open
+		if open = c.endsInQuotes(h.line.Text, open); wasOpen {
+			continue
+		}
+		for i, separator := range candidates {
+			all, filled := (&dialect{separator, c.escape}).width(h.line.Text)
+			if all == widths[i] {
+				return record.Errorf(record.ErrCorrupt, "line %d, %.40q, seems to be a title above the header; use --skip-lines %d, or if it is the header, --columns with --header and %s",
+					number, header, h.number-2, flagFor(c.separator))
+			}
+			if widths[i] = 0; filled > 1 && filled >= all-1 {
+				widths[i] = all
+			}
+		}
+	}
+	return nil
+}
+
+// takeHeader names the columns, or checks the names against the columns that were given.
+func (c *CSV) takeHeader(cells []cell) error {
+	for len(cells) > max(1, len(c.opts.Columns)) && cells[len(cells)-1].isBlank() {
+		cells, c.unnamed = cells[:len(cells)-1], c.unnamed+1
+	}
+	given := c.opts.Columns
+	places := make(map[string]int, len(cells))
+	for i, column := range given {
+		places[column.Name] = i
+	}
+	for i, cell := range cells {
+		column := numberedColumn(i)
+		if cell.quoted {
+			column.Name = string(c.appendContent(nil, cell))
+		} else if !cell.isBlank() {
+			column.Name = string(bytes.TrimSpace(cell.text))
+		}
+		place, known := places[column.Name]
+		switch {
+		case given == nil && known:
+			return record.Errorf(record.ErrCorrupt, "the header has the name %.40q twice, in columns %d and %d; name the columns with --columns and --header, or use --no-header if this is no header", column.Name, place+1, i+1)
+		case given == nil:
+			c.opts.Columns, places[column.Name] = append(c.opts.Columns, column), i
+		case known && place != i && (place >= len(cells) || !bytes.Equal(cells[place].text, cell.text)):
+			return record.Errorf(record.ErrUsage, "%.40q is column %d in the header but %d in --columns; list the columns in the file's order", column.Name, i+1, place+1)
+		}
+	}
+	return nil
+}

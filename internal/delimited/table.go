@@ -1,0 +1,77 @@
+package delimited
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+// Options say how text becomes rows. An empty string means the format's default.
+type Options struct {
+	Columns []record.Field
+	Only    []string // if not nil, the other columns are left null
+
+	Separator       string // between fields
+	ItemSeparator   string // Hive: between the items of a column
+	MapKeySeparator string // Hive: between a key and its value
+	Escape          byte
+	Null            string
+
+	Lossy  bool // pad short rows with nulls and cut long ones, as Spark and Hive do
+	Limits record.Limits
+}
+
+// usualSeparators are tried on a row that does not have the expected one.
+var usualSeparators = []string{"\t", ",", ";", "|"}
+
+// typesToDecode returns each column's type, or nil for a column that is not used.
+func (o *Options) typesToDecode() []*record.Type {
+	types := make([]*record.Type, len(o.Columns))
+	for i, column := range o.Columns {
+		used := func(name string) bool { return strings.EqualFold(name, column.Name) }
+		if o.Only == nil || slices.ContainsFunc(o.Only, used) {
+			types[i] = column.Type
+		}
+	}
+	return types
+}
+
+// errCell names the column whose text does not fit, and the likely way out.
+func errCell(column record.Field, text []byte, err error) error {
+	wayOut := "give the column another type, such as string"
+	switch word := strings.ToLower(string(bytes.TrimSpace(text[:min(len(text), 200)]))); word {
+	case strings.ToLower(column.Name):
+		wayOut = "if this row is a header, use --header"
+	case "null", "na", "n/a", "#n/a", "none", "nan", "-", `\n`:
+		wayOut = fmt.Sprintf("if that means null, use --null '%s'", text)
+	}
+	return fmt.Errorf("column %.100q: %w; %s", column.Name, err, wayOut)
+}
+
+// flagFor spells the option that names a separator.
+func flagFor(separator string) string {
+	quoted := fmt.Sprintf("%q", separator)
+	return "--separator '" + quoted[1:len(quoted)-1] + "'"
+}
+
+// index is bytes.Index, made for the short fields of a row: it tests a word inline
+// before it calls out, and may look into text's spare capacity to do so.
+func index(text []byte, separator string) int {
+	const eachByte, highBits, word = 0x0101010101010101, 0x8080808080808080, 8
+	if len(separator) != 1 || cap(text) < word {
+		return bytes.Index(text, []byte(separator))
+	}
+	w := binary.LittleEndian.Uint64(text[:word]) ^ eachByte*uint64(separator[0])
+	at := bits.TrailingZeros64((w-eachByte)&^w&highBits) / 8
+	if at >= len(text) {
+		return -1
+	} else if at < word {
+		return at
+	}
+	return bytes.IndexByte(text, separator[0])
+}

@@ -1,0 +1,94 @@
+package format
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/hfmt/hfmt/internal/delimited"
+	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/textformat"
+)
+
+var (
+	csvFormat = separatedValues("csv", ",", "comma-separated values, with a header row")
+	tsvFormat = separatedValues("tsv", "\t", "tab-separated values, with a header row")
+)
+
+func separatedValues(name, separator, summary string) *Format {
+	return &Format{
+		Name: name, Summary: summary, Extensions: []string{"." + name}, Textual: true, SplitsRows: true,
+		Open:  func(in *Input, opts *ReadOptions) (*File, error) { return openCSV(in, opts, separator) },
+		Show:  showJSON,
+		Needs: needsNames,
+		Target: func(opts *WriteOptions, schema *record.Schema) (*Target, error) {
+			return csvTarget(opts, schema, "."+name, separator)
+		},
+	}
+}
+
+func needsNames(*WriteOptions, *record.Schema) record.Needs { return record.Needs{Value: record.Names} }
+
+func openCSV(in *Input, opts *ReadOptions, separator string) (*File, error) {
+	rows, err := opts.rowOptions()
+	if err != nil {
+		return nil, err
+	}
+	// As for the rows, the offsets must be those of a stream.
+	lines, err := openHead(in, opts, textformat.ReaderOptions{Unfinished: func(textformat.Line, bool) bool { return false }})
+	if err != nil {
+		return nil, err
+	}
+	defer lines.close()
+	head := delimited.Head{Next: lines.next, SkipLines: opts.SkipLines, Header: opts.Header || !opts.NoHeader && opts.Columns == ""}
+	csv, err := delimited.OpenCSV(head, *rows, separator, strings.EqualFold(opts.Encoding, KeepBytes))
+	if err != nil {
+		return nil, err
+	}
+	file, err := openLines(in, opts, csv.Lines())
+	if err != nil {
+		return nil, err
+	}
+	file.Schema, file.Facts = csv.Schema(), append(file.Facts, Fact{Name: "separator", Value: csv.Separator()})
+	eachBatch(file, checkFirstLine)
+	return file, nil
+}
+
+func csvTarget(opts *WriteOptions, schema *record.Schema, extension, separator string) (*Target, error) {
+	escape, err := escapeByte(opts.Escape)
+	dialect := delimited.CSVOptions{Separator: cmp.Or(opts.Separator, separator), Escape: escape, Excel: opts.Excel}
+	if err := cmp.Or(err, dialect.Check()); err != nil {
+		return nil, err
+	}
+	out := lineOutput{extension: extension, newPrinter: func() Printer { return delimited.NewCSVWriter(schema, dialect).AppendRows }}
+	if opts.Excel && (opts.Encoding == "" || strings.HasPrefix(strings.ToLower(opts.Encoding), "utf")) {
+		out.header = []byte(byteOrderMark)
+	}
+	if !opts.NoHeader {
+		out.header = delimited.NewCSVWriter(schema, dialect).AppendHeader(out.header)
+	}
+	return out.target(opts)
+}
+
+// rowOptions returns the options that say how text becomes rows.
+func (o *ReadOptions) rowOptions() (rows *delimited.Options, err error) {
+	rows = &delimited.Options{
+		Only: o.Only, Separator: o.Separator, ItemSeparator: o.ItemSeparator, MapKeySeparator: o.MapKeySeparator,
+		Null: o.Null, Lossy: o.Lossy, Limits: o.Limits,
+	}
+	if rows.Escape, err = escapeByte(o.Escape); err == nil && o.Columns != "" {
+		rows.Columns, err = record.ParseColumns(o.Columns)
+	}
+	return rows, err
+}
+
+// escapeByte returns 0 for no escape, which is also what a quote as its own escape means.
+func escapeByte(escape string) (byte, error) {
+	switch {
+	case escape == "" || escape == `"`:
+		return 0, nil
+	case len(escape) > 1:
+		return 0, record.Errorf(record.ErrUsage, `the escape %q is not one ASCII character, such as '\'`, escape)
+	default:
+		return escape[0], nil
+	}
+}
