@@ -1,4 +1,10 @@
 // Command hfmt reads, writes and converts the file formats of Hadoop and Spark.
 package main
 
-func main() {}
+import (
+	"os"
+
+	"github.com/hfmt/hfmt/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/hfmt/hfmt/internal/job"
+	"github.com/hfmt/hfmt/internal/storage"
+	"github.com/hfmt/hfmt/record"
+)
+
+// app is one run of the command: its streams, its flags' values and what it has opened.
+type app struct {
+	stdin  io.Reader
+	stdout *stdout
+	stderr io.Writer
+
+	settings
+	started  bool // the command line was accepted
+	storage  *storage.Store
+	progress *progress
+	jobs     []*job.Job
+}
+
+// store returns the file systems, which connect only when a path needs them.
+func (a *app) store() *storage.Store {
+	if a.storage == nil {
+		a.storage = storage.New(storage.Options{Stdin: a.stdin, Stdout: a.stdout, IgnoreChecksums: a.ignoreChecksums})
+	}
+	return a.storage
+}
+
+// open opens a job on paths with the flags' settings. It is closed when the command ends.
+func (a *app) open(ctx context.Context, paths []string) (*job.Job, error) {
+	spec := a.spec
+	if spec.Inputs = paths; len(paths) == 0 {
+		spec.Inputs = a.spec.Inputs
+	}
+	if len(spec.Inputs) == 0 {
+		return nil, usageErrorf("name a PATH to read, or - for stdin")
+	}
+	j, err := job.Open(ctx, a.store(), spec)
+	if err == nil {
+		a.jobs = append(a.jobs, j)
+	}
+	return j, err
+}
+
+func (a *app) close() {
+	a.stopProgress()
+	for _, j := range a.jobs {
+		j.Close()
+	}
+	if a.storage != nil {
+		a.storage.Close()
+	}
+}
+
+// say prints a message. Names in it come from files, so they get no control of the terminal.
+func (a *app) say(format string, args ...any) {
+	message := appendEscaped(nil, []byte(storage.Redact("hfmt: "+fmt.Sprintf(format, args...)+"\n")))
+	if !a.progress.print(message) {
+		_, _ = a.stderr.Write(message) // there is nowhere else to say it
+	}
+}
+
+// note is say for what --quiet leaves out.
+func (a *app) note(format string, args ...any) {
+	if !a.quiet {
+		a.say(format, args...)
+	}
+}
+
+// report prints a fault, and the way out if it is damage.
+func (a *app) report(err error) {
+	a.say("%v", err)
+	if isDamage(err) {
+		a.say(salvageHint)
+	}
+}
+
+const salvageHint = "'hfmt salvage PATH DST' copies the records that are still sound"
+
+func isDamage(err error) bool {
+	located, ok := errors.AsType[*record.Error](err)
+	return ok && located.Record == 0 && (errors.Is(err, record.ErrCorrupt) || errors.Is(err, record.ErrTruncated))
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hfmt/hfmt/internal/job"
+)
+
+func (a *app) catCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "cat PATH...",
+		Short: "Print records",
+		Long: `Print records as the format's own tool would: a SequenceFile as 'hadoop fs -text',
+a pickle file as Python's str, Parquet and Avro as JSON lines. That form is for
+looking; --to gives one that reads back.`,
+		Example: `  hfmt cat out/
+  hfmt cat -n 10 --to jsonl 'logs/2024-*/part-*'
+  hfmt cat events.seq --value-layout 'id:vlong,name:text' --where 'value.id > 100'`,
+	}
+	addLimitFlag(cmd, &a.settings)
+	return a.command(cmd, a.cat, readFlags, writeFlags, transformFlags, hadoopFlags, runFlags)
+}
+
+func addLimitFlag(cmd *cobra.Command, s *settings) {
+	cmd.Flags().VarP(limitValue(&s.spec.Write.Limit), "limit", "n", "stop after this many records")
+}
+
+func (a *app) cat(ctx context.Context, paths []string) error {
+	a.spec.Output = "-"
+	write := a.spec.Write
+	if write.Format == "" && write.DefaultFormat == "" && (write.Codec != "" || write.Encoding != "" || write.Excel) {
+		return usageErrorf("the writing flags need a format; name one with --to")
+	}
+	j, err := a.open(ctx, paths)
+	if err != nil {
+		return err
+	}
+	a.printNotes(j)
+	if write.Format != "" || write.DefaultFormat != "" {
+		return a.write(ctx, j)
+	}
+	if !a.stdout.terminal {
+		a.showProgress(j.Plan)
+	}
+	return j.Show(ctx, a.stdout)
+}
+
+// printNotes says what the first input's reader wants the user to know.
+func (a *app) printNotes(j *job.Job) {
+	for _, note := range j.Plan.Header().Notes {
+		a.note("%s: %s", j.Plan.First.Name(), note)
+	}
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hfmt/hfmt/internal/format"
+	"github.com/hfmt/hfmt/internal/job"
+)
+
+func (a *app) convertCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "convert PATH... DST",
+		Short: "Write records in another format, codec or partitioning",
+		Long: `Write the records of every PATH to DST.
+
+A DST that ends in .seq, .txt, .jsonl, .csv, .tsv, .parquet or .avro, then perhaps
+a codec's extension, is one file in that format. - is stdout. Any other DST is a
+directory of part files with _SUCCESS, in the input's format unless --to names one.
+DST appears only when it is complete.`,
+		Example: `  hfmt convert out/ merged.seq --codec zstd
+  hfmt convert logs.seq logs.jsonl.gz
+  hfmt convert table/ table.parquet --columns 'id:bigint,name:string'
+  hfmt convert fruit.tsv fruit --from kvtext --to sequencefile --value-class IntWritable --partitions 4`,
+	}
+	addLimitFlag(cmd, &a.settings)
+	return a.command(cmd, a.convert, readFlags, writeFlags, transformFlags, hadoopFlags, runFlags)
+}
+
+func (a *app) convert(ctx context.Context, args []string) error {
+	paths, err := a.takeDestination(args)
+	if err != nil {
+		return err
+	}
+	j, err := a.open(ctx, paths)
+	if err != nil {
+		return err
+	}
+	return a.write(ctx, j)
+}
+
+// takeDestination sets the output from the last argument, unless -D has, and returns the others.
+func (a *app) takeDestination(args []string) ([]string, error) {
+	if a.spec.Output != "" {
+		return args, nil
+	}
+	last := len(args) - 1
+	if last < 0 || args[last] == "" || last == 0 && len(a.spec.Inputs) == 0 {
+		return nil, usageErrorf("name a PATH to read and a DST to write")
+	}
+	a.spec.Output = args[last]
+	return args[:last], nil
+}
+
+// write runs a job to its output.
+func (a *app) write(ctx context.Context, j *job.Job) error {
+	if j.Output != "-" || !a.stdout.terminal {
+		a.showProgress(j.Plan)
+		return j.Convert(ctx, a.stdout)
+	}
+	opts, err := j.WriteOptions()
+	if err != nil {
+		return err
+	}
+	if to, _ := format.Named(opts.Format); !to.Textual || opts.Codec != "" && !strings.EqualFold(opts.Codec, "none") {
+		return usageErrorf("this output is binary, and stdout is a terminal; redirect it, or name a text format with --to")
+	}
+	return j.Convert(ctx, a.stdout)
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) verifyCommand() *cobra.Command {
+	return a.command(&cobra.Command{
+		Use:   "verify PATH...",
+		Short: "Decode everything, and name each damaged file",
+		Long: `Decode every record, and check local files against their .crc sidecars. Each
+damaged file is named with the byte offset of its first fault, and the status is 1.`,
+		Example: `  hfmt verify out/
+  hfmt verify 'hdfs:///flume/2024-*/FlumeData.*'`,
+	}, a.verify, readFlags, hadoopFlags, runFlags)
+}
+
+func (a *app) verify(ctx context.Context, paths []string) error {
+	j, err := a.open(ctx, paths)
+	if err != nil {
+		return err
+	}
+	a.printNotes(j)
+	a.showProgress(j.Plan)
+	faults, damaged := 0, false
+	records, err := j.Verify(ctx, func(fault error) {
+		faults, damaged = faults+1, damaged || isDamage(fault)
+		a.say("%v", fault)
+	})
+	if err != nil {
+		return err
+	}
+	a.stopProgress()
+	if faults == 0 {
+		a.note("%s in %s, no faults", plural(records, "record"), plural(len(j.Plan.Files), "file"))
+		return nil
+	}
+	a.say("%s of %d failed", plural(faults, "file"), max(faults, len(j.Plan.Files)))
+	if damaged {
+		a.say(salvageHint)
+	}
+	return errReported
+}
+
+func plural[T int | int64](n T, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

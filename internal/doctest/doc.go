@@ -1,0 +1,3 @@
+// Package doctest checks the README and the manual: it runs their console
+// blocks and compares the output, and follows their links.
+package doctest
