@@ -52,6 +52,9 @@ func (s *Schema) Check(b *Batch, needs Needs) error {
 		needs = needs.ofPair()
 	}
 	declared := cmp.Or(b.Schema, &Schema{})
+	if s.Avro != "" && s.Avro != declared.Avro && needs.Value == Deep {
+		return b.Fail(0, Errorf(ErrLossy, "not all inputs have the same Avro schema"))
+	}
 	keyKnown, valueKnown := declared.covers(needs)
 	keyFits, keyErr := s.Key.checkDeclared(declared.Key, needs.Key, keyKnown)
 	valueFits, valueErr := s.Value.checkDeclared(declared.Value, needs.Value, valueKnown)
@@ -203,6 +206,8 @@ func (c *checker) admits(v Value, n *node) bool {
 	case t.Kind == Decimal && n.kind == Decimal:
 		digits, scale := decimalDigits(v.Bytes())
 		return digits <= t.Precision-t.Scale && scale <= t.Scale
+	case (n.kind == Time || n.kind == Timestamp) && t.Scale != NanoScale && hasNanos(v):
+		return false
 	case t.Kind == Struct && t.Tag == Tuple:
 		return n.tag == Tuple
 	case t.Kind > List && t.Kind != n.kind:

@@ -26,6 +26,9 @@ func (r *Rows) Reset(lent []byte) {
 // AddRecord appends a record whose key and value are in the tree already.
 func (r *Rows) AddRecord(key, value Ref) { r.rows = append(r.rows, row{key, value}) }
 
+// RepeatLast appends the last record again, sharing its values.
+func (r *Rows) RepeatLast() { r.rows = append(r.rows, r.rows[len(r.rows)-1]) }
+
 // Copy appends a record from other rows.
 func (r *Rows) Copy(rec Record) {
 	key := NoKey

@@ -17,6 +17,7 @@ type shape struct {
 
 	classSeen bool
 	nonFinite bool   // a JSON string such as "NaN", which goes with numbers and with strings
+	nanos     bool   // a time that microseconds do not hold
 	largest   uint64 // magnitude of an Int
 	digits    int    // of a Decimal, before the point
 	scale     int
@@ -146,6 +147,8 @@ func decimalDigits(text []byte) (digits, scale int) {
 	}
 	return 0, scale
 }
+
+func hasNanos(v Value) bool { return v.Moment().Nanos%1000 != 0 }
 
 // spellsNonFinite reports whether v is a JSON string that may stand for a float.
 func spellsNonFinite(v Value) bool {

@@ -157,8 +157,10 @@ func (s *shape) resolve(depth Depth) *Type {
 		t.Tag = Plain
 	case kind == Decimal:
 		t.Precision, t.Scale = max(1, max(s.digits, countDigits(s.largest))+s.scale), s.scale
-	case t.Tag == clashingZones:
-		t.Tag = s.firstTag
+	case kind == Time || kind == Timestamp:
+		if t.Tag = s.firstTag; s.nanos {
+			t.Scale = NanoScale
+		}
 	case kind == List:
 		t = s.resolveList(depth)
 	case kind == Map && depth == Shallow:

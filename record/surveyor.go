@@ -52,6 +52,8 @@ func (sv *surveyor) observe(s *shape, v Value, depth Depth) {
 	case Decimal:
 		digits, scale := decimalDigits(v.Bytes())
 		s.digits, s.scale = max(s.digits, digits), max(s.scale, scale)
+	case Time, Timestamp:
+		s.nanos = s.nanos || hasNanos(v)
 	case String:
 		if spellsNonFinite(v) {
 			s.nonFinite = true
@@ -142,6 +144,8 @@ func (sv *surveyor) declare(s *shape, t *Type) {
 		s.largest = max(s.largest, math.MaxInt64>>(64-t.Tag.Bits()))
 	case Decimal:
 		s.digits, s.scale = max(s.digits, t.Precision-t.Scale), max(s.scale, t.Scale)
+	case Time, Timestamp:
+		s.nanos = s.nanos || t.Scale == NanoScale
 	case List:
 		s.lists = true
 		sv.declare(&s.elem, t.Elem)
@@ -190,7 +194,7 @@ func (sv *surveyor) unite(s, from *shape, delay int64) {
 	if from.classSeen {
 		s.addClass(from.class)
 	}
-	s.nonFinite = s.nonFinite || from.nonFinite
+	s.nonFinite, s.nanos = s.nonFinite || from.nonFinite, s.nanos || from.nanos
 	s.largest, s.digits, s.scale = max(s.largest, from.largest), max(s.digits, from.digits), max(s.scale, from.scale)
 	if from.contents != nil {
 		sv.uniteContents(s.contents, from.contents, delay)

@@ -10,6 +10,8 @@ import (
 type Schema struct {
 	Key   *Type // nil: the records are single values
 	Value *Type
+	// Avro is the schema's own text, if it came from an Avro file. It is what a copy of that file keeps.
+	Avro string
 }
 
 // Type describes the values of a key, a value or a part of one. Any of them may be null.
@@ -21,11 +23,14 @@ type Type struct {
 	// Class is the Writable class that the values were stored as, or should be.
 	Class string
 
-	Precision, Scale int     // of a Decimal
+	Precision, Scale int     // of a Decimal; a Time or Timestamp has a Scale of 0 or NanoScale
 	Key              *Type   // of a Map
 	Elem             *Type   // of a List, or a Map's values
 	Fields           []Field // of a Struct
 }
+
+// NanoScale is the Scale of times that need nanoseconds. Microseconds hold all others.
+const NanoScale = 9
 
 // Field is a column, or a field of a Struct.
 type Field struct {

@@ -48,6 +48,8 @@ type Input struct {
 	// Stream returns a new reader of the bytes from the start. A pipe allows
 	// that for as long as only a header or so has been read.
 	Stream func() io.Reader
+	// Spool reads a pipe to its end, and returns a copy that lasts as long as the input.
+	Spool func() (at io.ReaderAt, size int64, err error)
 }
 
 // File is an input whose header has been read.

@@ -19,7 +19,7 @@ var All = []*Format{
 
 	csvFormat, tsvFormat, Table,
 
-	// parquet, avro
+	parquetFiles, avroFiles,
 }
 
 // Named returns the format with the given name, in any letter case.

@@ -1,0 +1,86 @@
+package parquet
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"math"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+// longestBound keeps large values out of the footer.
+const longestBound = 1024
+
+// bounds are the least and greatest of some values, by which readers skip row groups.
+type bounds struct {
+	least, most []byte // nil: there are no values
+	unknown     bool   // there is a NaN, or a bound is too long
+}
+
+// compare orders the values of a leaf that hfmt describes.
+func (l *leaf) compare(a, b []byte) int {
+	switch {
+	case l.width == 0:
+		return bytes.Compare(a[lengthSize:], b[lengthSize:])
+	case l.physical == format.Int64:
+		return cmp.Compare(int64(binary.LittleEndian.Uint64(a)), int64(binary.LittleEndian.Uint64(b)))
+	case l.physical == format.Int32:
+		return cmp.Compare(int32(binary.LittleEndian.Uint32(a)), int32(binary.LittleEndian.Uint32(b)))
+	case l.Kind == record.Float:
+		return cmp.Compare(floatOf(a), floatOf(b)) // a NaN is least
+	default:
+		return cmp.Or(cmp.Compare(int8(a[0]), int8(b[0])), bytes.Compare(a, b))
+	}
+}
+
+func boundsOf(l *leaf, values []byte) (b bounds) {
+	for len(values) > 0 {
+		size := l.sizeOfNext(values)
+		b.add(l, values[:size])
+		values = values[size:]
+	}
+	if max(len(b.least), len(b.most)) > longestBound || l.Kind == record.Float && b.least != nil && math.IsNaN(floatOf(b.least)) {
+		return bounds{unknown: true}
+	}
+	return bounds{least: bytes.Clone(b.least), most: bytes.Clone(b.most)}
+}
+
+func (b *bounds) add(l *leaf, value []byte) {
+	switch {
+	case b.least == nil:
+		b.least, b.most = value, value
+	case l.compare(value, b.most) > 0:
+		b.most = value
+	case l.compare(value, b.least) < 0:
+		b.least = value
+	}
+}
+
+func (b *bounds) unite(l *leaf, other bounds) {
+	if b.unknown = b.unknown || other.unknown; other.least != nil {
+		b.add(l, other.least)
+		b.add(l, other.most)
+	}
+}
+
+func (b *bounds) statistics(l *leaf, nulls int64) format.Statistics {
+	if b.unknown || b.least == nil {
+		return format.Statistics{NullCount: nulls}
+	}
+	least, most := bytes.Clone(b.least), bytes.Clone(b.most)
+	if l.width == 0 {
+		least, most = least[lengthSize:], most[lengthSize:]
+	}
+	// The format asks for bounds that hold both zeros.
+	const signBit = 0x80
+	if l.Kind == record.Float && floatOf(least) == 0 {
+		least[l.width-1] = signBit
+	}
+	if l.Kind == record.Float && floatOf(most) == 0 {
+		most[l.width-1] = 0
+	}
+	return format.Statistics{NullCount: nulls, MinValue: least, MaxValue: most}
+}

@@ -1,0 +1,77 @@
+package tabular
+
+import (
+	"bytes"
+	"io"
+	"slices"
+
+	"github.com/golang/snappy"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+// Compression is one of a format's codecs. Both functions append to dst.
+type Compression struct {
+	Name      string // as --codec spells it
+	Extension string // as Spark puts it in a part's name
+	Compress  func(dst, src []byte) []byte
+	// Decompress fails with [record.ErrLimit] rather than add more than limit bytes.
+	Decompress func(dst, src []byte, limit int) ([]byte, error)
+}
+
+var errBlock = Corrupt("a compressed block is invalid")
+
+// AppendSnappy appends src as one raw Snappy block.
+func AppendSnappy(dst, src []byte) []byte {
+	dst = slices.Grow(dst, snappy.MaxEncodedLen(len(src)))
+	return dst[:len(dst)+len(snappy.Encode(dst[len(dst):cap(dst)], src))]
+}
+
+// ExpandSnappy appends what one raw Snappy block holds.
+func ExpandSnappy(dst, src []byte, limit int) ([]byte, error) {
+	const maxRatio = 22 // a copy of 64 bytes takes 3
+	size, err := snappy.DecodedLen(src)
+	if err != nil || size/maxRatio > len(src) {
+		return dst, errBlock
+	}
+	if size > limit {
+		return dst, record.ErrLimit
+	}
+	dst = slices.Grow(dst, size)
+	if _, err := snappy.Decode(dst[len(dst):][:size], src); err != nil {
+		return dst, errBlock
+	}
+	return dst[:len(dst)+size], nil
+}
+
+// ExpandStream appends what a library's reader makes of src. A large result is
+// measured before it is kept, so that refusing it takes little memory.
+func ExpandStream(dst, src []byte, limit int, open func(*bytes.Reader) (io.Reader, error)) ([]byte, error) {
+	const measureAbove = 32 << 20
+	r, err := open(bytes.NewReader(src))
+	if err != nil {
+		return dst, errBlock
+	}
+	out, err := record.AppendRead(dst, r, min(limit+1, measureAbove))
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+		return out, nil
+	}
+	size := int64(len(out) - len(dst))
+	if err == nil {
+		var more int64
+		more, err = io.Copy(io.Discard, io.LimitReader(r, int64(limit)+1-size))
+		size += more
+	}
+	if size > int64(limit) {
+		return dst, record.ErrLimit
+	}
+	if err == nil {
+		r, err = open(bytes.NewReader(src))
+	}
+	if err != nil {
+		return dst, errBlock
+	}
+	out = slices.Grow(dst, int(size))[:len(dst)+int(size)]
+	_, err = io.ReadFull(r, out[len(dst):])
+	return out, err
+}
