@@ -113,11 +113,11 @@ func (t *Tree) unpack(data []byte) (rest []byte, ok bool) {
 	}
 	switch kind := Kind(lead & packedKind); kind {
 	case Null:
-		t.add(node{tag: tag})
+		t.add(node{head: head{tag: tag}})
 		ok = true
 	case Bool, Int, Date:
 		word, n := binary.Varint(data)
-		t.add(node{kind: kind, tag: tag, word: uint64(word)})
+		t.add(node{head: head{kind: kind, tag: tag}, word: uint64(word)})
 		data, ok = data[max(n, 0):], n > 0
 	case Float:
 		if ok = len(data) >= 8; ok {

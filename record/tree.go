@@ -7,12 +7,17 @@ import (
 
 // node is one value. A container is followed by its children, and a noted value by its note.
 type node struct {
+	head
+	size uint32 // of bytes, elements or entries
+	word uint64 // a number's bits, where bytes start, or how many nodes a container holds
+}
+
+// head stands apart because the compiler keeps a struct in registers only if it has at most four fields.
+type head struct {
 	kind  Kind
 	tag   Tag
-	lent  bool   // the bytes are in Tree.lent, not Tree.own
-	noted bool   // a note follows the value
-	size  uint32 // of bytes, elements or entries
-	word  uint64 // a number's bits, where bytes start, or how many nodes a container holds
+	lent  bool // the bytes are in Tree.lent, not Tree.own
+	noted bool // a note follows the value
 }
 
 // Ref is a value's place in its [Tree].
@@ -58,23 +63,23 @@ func (t *Tree) AddNull() Ref { return t.add(node{}) }
 // AddBool adds a Bool.
 func (t *Tree) AddBool(b bool) Ref {
 	if b {
-		return t.add(node{kind: Bool, word: 1})
+		return t.add(node{head: head{kind: Bool}, word: 1})
 	}
-	return t.add(node{kind: Bool})
+	return t.add(node{head: head{kind: Bool}})
 }
 
 // AddInt adds an Int.
 func (t *Tree) AddInt(tag Tag, n int64) Ref {
-	return t.add(node{kind: Int, tag: tag, word: uint64(n)})
+	return t.add(node{head: head{kind: Int, tag: tag}, word: uint64(n)})
 }
 
 // AddFloat adds a Float.
 func (t *Tree) AddFloat(tag Tag, f float64) Ref {
-	return t.add(node{kind: Float, tag: tag, word: math.Float64bits(f)})
+	return t.add(node{head: head{kind: Float, tag: tag}, word: math.Float64bits(f)})
 }
 
 // AddDate adds a Date.
-func (t *Tree) AddDate(days int64) Ref { return t.add(node{kind: Date, word: uint64(days)}) }
+func (t *Tree) AddDate(days int64) Ref { return t.add(node{head: head{kind: Date}, word: uint64(days)}) }
 
 // AddMoment adds a Time or a Timestamp.
 func (t *Tree) AddMoment(kind Kind, tag Tag, m Moment) Ref {
@@ -96,7 +101,7 @@ func (t *Tree) AddBytes(kind Kind, tag Tag, b []byte) Ref {
 
 // AddLent is AddBytes for a caller that knows where in the lent bytes the value is.
 func (t *Tree) AddLent(kind Kind, tag Tag, s Span) Ref {
-	return t.add(node{kind: kind, tag: tag, lent: true, size: s.End - s.Start, word: uint64(s.Start)})
+	return t.add(node{head: head{kind: kind, tag: tag, lent: true}, size: s.End - s.Start, word: uint64(s.Start)})
 }
 
 // AddString adds a String.
@@ -111,11 +116,11 @@ func (t *Tree) BeginBytes() (buf []byte, start int) { return t.own, len(t.own) }
 // EndBytes adds buf[start:] as a String, Bytes or Decimal; see [Tree.BeginBytes].
 func (t *Tree) EndBytes(kind Kind, tag Tag, buf []byte, start int) Ref {
 	t.own = buf
-	return t.add(node{kind: kind, tag: tag, size: uint32(len(buf) - start), word: uint64(start)})
+	return t.add(node{head: head{kind: kind, tag: tag}, size: uint32(len(buf) - start), word: uint64(start)})
 }
 
 // Begin opens a List, Map or Struct. Add its elements, or each key and then its value, and call End.
-func (t *Tree) Begin(kind Kind, tag Tag) Ref { return t.add(node{kind: kind, tag: tag}) }
+func (t *Tree) Begin(kind Kind, tag Tag) Ref { return t.add(node{head: head{kind: kind, tag: tag}}) }
 
 // End closes a container that was given count elements or entries, and returns it.
 func (t *Tree) End(container Ref, count int) Ref {
