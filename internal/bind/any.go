@@ -59,7 +59,7 @@ func (c *compiler) converterOf(typ reflect.Type) (*converter, error) {
 		return known.(*converter), nil
 	}
 	anyType, shared := reflect.TypeFor[any](), c.anyConverter()
-	made, err := (&compiler{started: map[reflect.Type]*converter{anyType: &shared}}).compile(typ)
+	made, err := (&compiler{dynamic: c.dynamic, started: map[reflect.Type]*converter{anyType: &shared}}).compile(typ)
 	if err == nil {
 		c.held.Store(typ, made)
 	}

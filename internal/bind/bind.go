@@ -40,6 +40,8 @@ type Dynamic struct {
 	// Add is offered each value first, and reports whether it has added it. It adds
 	// the values inside v with inner.
 	Add func(t *record.Tree, v any, inner func(any) error) (added bool, err error)
+	// PlainStructs leaves the tag Row off structs.
+	PlainStructs bool
 }
 
 // For compiles the binding of T. A type that no value stands for is [record.ErrUsage].

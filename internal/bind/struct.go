@@ -31,7 +31,12 @@ func (c *compiler) structConverter(typ reflect.Type) (converter, error) {
 		}
 		types = append(types, record.Field{Name: f.name, Type: f.typ})
 	}
-	return converter{record.StructOf(record.Row, types), all.add, all.get}, nil
+	tag := record.Row
+	if c.dynamic.PlainStructs {
+		tag = record.Plain
+	}
+	add := func(t *record.Tree, v reflect.Value, depth int) error { return all.add(t, tag, v, depth) }
+	return converter{record.StructOf(tag, types), add, all.get}, nil
 }
 
 // appendFields takes the fields of an embedded struct with no tag as typ's own.
@@ -69,8 +74,8 @@ func (all fields) has(name string) bool {
 	return slices.ContainsFunc(all, func(f field) bool { return f.name == name })
 }
 
-func (all fields) add(t *record.Tree, v reflect.Value, depth int) error {
-	ref := t.Begin(record.Struct, record.Row)
+func (all fields) add(t *record.Tree, tag record.Tag, v reflect.Value, depth int) error {
+	ref := t.Begin(record.Struct, tag)
 	for i := range all {
 		f := &all[i]
 		t.AddString(record.Plain, f.name)
