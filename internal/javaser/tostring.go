@@ -1,0 +1,194 @@
+package javaser
+
+import (
+	"bytes"
+	"encoding/hex"
+	"strconv"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+// note is what a value's toString shows beyond its contents.
+type note struct {
+	somes int
+	label []byte // a collection's word, a time's zone, or one of the label constants
+}
+
+// noteMark starts a note. It is not UTF-8, so no other format's class name starts with it.
+const noteMark = "\xffjv"
+
+func (n note) attach(t *record.Tree, ref record.Ref) {
+	var room [64]byte
+	t.Annotate(ref, append(append(append(room[:0], noteMark...), byte(n.somes)), n.label...))
+}
+
+func noteOf(v record.Value) note {
+	b, ok := bytes.CutPrefix(v.Note(), []byte(noteMark))
+	if !ok || len(b) == 0 {
+		return note{}
+	}
+	return note{int(b[0]), b[1:]}
+}
+
+// AppendString appends what toString gives in Scala. A value from another format
+// is shown as the nearest Scala type, and an array by its contents.
+func AppendString(dst []byte, v record.Value) []byte {
+	if v.Note() == nil {
+		return appendLabeled(dst, v, nil)
+	}
+	n := noteOf(v)
+	for range n.somes {
+		dst = append(dst, "Some("...)
+	}
+	dst = appendLabeled(dst, v, n.label)
+	for range n.somes {
+		dst = append(dst, ')')
+	}
+	return dst
+}
+
+func appendLabeled(dst []byte, v record.Value, label []byte) []byte {
+	switch v.Kind() {
+	case record.Null:
+		if len(label) > 0 {
+			return append(dst, label...)
+		}
+		return append(dst, "null"...)
+	case record.Bool:
+		return strconv.AppendBool(dst, v.Bool())
+	case record.Int:
+		return strconv.AppendInt(dst, v.Int(), 10)
+	case record.Float:
+		return record.AppendJavaFloat(dst, v.Float(), v.Tag().Bits())
+	case record.Decimal:
+		if text, ok := record.AppendScientific(dst, v.Bytes()); ok {
+			return text
+		}
+		return append(dst, v.Bytes()...)
+	case record.String:
+		return append(dst, v.Bytes()...)
+	case record.Bytes:
+		return appendBytes(dst, v.Bytes())
+	case record.Date:
+		return record.AppendISO(dst, v)
+	case record.Time, record.Timestamp:
+		return appendMoment(dst, v, label)
+	case record.List:
+		return appendList(dst, v, label)
+	case record.Map:
+		return appendMap(dst, v, label)
+	default:
+		return appendStruct(dst, v)
+	}
+}
+
+// appendBytes prints as a BytesWritable does.
+func appendBytes(dst, b []byte) []byte {
+	for i := range b {
+		if i > 0 {
+			dst = append(dst, ' ')
+		}
+		dst = hex.AppendEncode(dst, b[i:i+1])
+	}
+	return dst
+}
+
+func appendList(dst []byte, v record.Value, label []byte) []byte {
+	open, comma, end := "(", ", ", ")"
+	switch {
+	case v.Tag() == record.Tuple:
+		comma = ","
+	case string(label) == javaLabel:
+		open, end = "[", "]"
+	case string(label) == rowLabel:
+		open, comma, end = "[", ",", "]"
+	case len(label) > 0:
+		dst = append(dst, label...)
+	case v.Tag() == record.Set || v.Tag() == record.FrozenSet:
+		open = "Set("
+	default:
+		open = "List("
+	}
+	dst = append(dst, open...)
+	before := ""
+	for element := range v.Elements() {
+		dst, before = AppendString(append(dst, before...), element), comma
+	}
+	return append(dst, end...)
+}
+
+func appendMap(dst []byte, v record.Value, label []byte) []byte {
+	arrow, end := " -> ", ")"
+	switch string(label) {
+	case javaLabel:
+		dst, arrow, end = append(dst, '{'), "=", "}"
+	case "":
+		dst = append(dst, "Map("...)
+	default:
+		dst = append(append(dst, label...), '(')
+	}
+	before := ""
+	for key, value := range v.Entries() {
+		dst, before = AppendString(append(AppendString(append(dst, before...), key), arrow...), value), ", "
+	}
+	return append(dst, end...)
+}
+
+// appendStruct prints an object as a case class does, and any other Struct as a Row.
+func appendStruct(dst []byte, v record.Value) []byte {
+	open, end, before := "[", "]", ""
+	skip := v.Tag() == record.Object && v.Len() > 0
+	if skip {
+		class := v.First().Next().Bytes()
+		class, isModule := bytes.CutSuffix(class, []byte("$"))
+		if dst = append(dst, class[bytes.LastIndexAny(class, ".$")+1:]...); isModule {
+			return dst
+		}
+		open, end = "(", ")"
+	}
+	dst = append(dst, open...)
+	for _, value := range v.Entries() {
+		if !skip {
+			dst, before = AppendString(append(dst, before...), value), ","
+		}
+		skip = false
+	}
+	return append(dst, end...)
+}
+
+func appendMoment(dst []byte, v record.Value, label []byte) []byte {
+	m := v.Moment()
+	clock := m.WallClock()
+	if string(label) == sqlLabel {
+		if dst = clock.AppendFormat(dst, "2006-01-02 15:04:05.999999999"); m.Nanos == 0 {
+			dst = append(dst, ".0"...)
+		}
+		return dst
+	}
+	if v.Kind() == record.Timestamp {
+		dst = clock.AppendFormat(dst, "2006-01-02T")
+	}
+	layout := "15:04:05.000000000"
+	switch {
+	case m.Nanos == 0 && clock.Second() == 0 && v.Tag() != record.Instant:
+		layout = "15:04"
+	case m.Nanos == 0:
+		layout = "15:04:05"
+	case m.Nanos%1e6 == 0:
+		layout = "15:04:05.000"
+	case m.Nanos%1e3 == 0:
+		layout = "15:04:05.000000"
+	}
+	dst = clock.AppendFormat(dst, layout)
+	if v.Tag() != record.Plain && m.Offset == 0 {
+		dst = append(dst, 'Z')
+	} else if v.Tag() != record.Plain {
+		var room [48]byte
+		iso := record.AppendISO(room[:0], v)
+		dst = append(dst, iso[bytes.LastIndexAny(iso, "+-"):]...)
+	}
+	if len(label) > 0 {
+		dst = append(append(append(dst, '['), label...), ']')
+	}
+	return dst
+}
