@@ -9,13 +9,13 @@ import (
 // All is the table of formats. Marks are tried in this order, so the formats
 // that are special SequenceFiles come before SequenceFile itself.
 var All = []*Format{
-	// pickle, objectfile
+	pickleFile, objectFile,
 
 	SequenceFile, MapFile,
 
 	Text, kvText, jsonLines, wholeText, binaryFiles,
 
-	// pytext, scalatext, wholetext, binary
+	pyText, scalaText,
 
 	csvFormat, tsvFormat, Table,
 

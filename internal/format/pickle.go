@@ -1,0 +1,93 @@
+package format
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/hfmt/hfmt/internal/javaser"
+	"github.com/hfmt/hfmt/pickle"
+	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/sequencefile"
+)
+
+var pickleFile = &Format{
+	Name: "pickle", Summary: "Python values, as pickleFile and saveAsPickleFile have them",
+	Marks: func(in *Input, opts *ReadOptions) bool { return pickle.HasMagic(firstSparkValue(in, opts)) },
+	Open: func(in *Input, opts *ReadOptions) (*File, error) {
+		return openPacked(in, opts, pickle.Encoding{Limits: opts.Limits})
+	},
+	Show: pyLines.show, Target: pickleTarget,
+}
+
+var objectFile = &Format{
+	Name: "objectfile", Summary: "Java and Scala objects, as objectFile reads them",
+	Marks: func(in *Input, opts *ReadOptions) bool { return javaser.IsArray(firstSparkValue(in, opts)) },
+	Open: func(in *Input, opts *ReadOptions) (*File, error) {
+		return openPacked(in, opts, javaser.Arrays{Limits: opts.Limits})
+	},
+	Show: scalaLines.show,
+}
+
+// firstSparkValue returns the start of the first value, if in has the classes of a pickle or object file.
+func firstSparkValue(in *Input, opts *ReadOptions) []byte {
+	if !sequencefile.HasMagic(in.Head) {
+		return nil
+	}
+	r, err := sequencefile.NewReader(in.Stream(), &sequencefile.ReaderOptions{Limits: opts.Limits})
+	if err != nil {
+		return nil // Open will say why
+	}
+	defer func() { _ = r.Close() }() // it owns no file
+	header := r.Header()
+	if pickle.CheckHeader(header) != nil {
+		return nil
+	}
+	// The head spares reading a large record, and still shows one that is cut short.
+	const sizes, enough = 8, 100
+	if rest := in.Head[min(header.Size, int64(len(in.Head))):]; header.Compression == sequencefile.NoCompression &&
+		len(rest) >= sizes+enough && !bytes.HasPrefix(rest, []byte("\xff\xff\xff\xff")) {
+		return rest[sizes:]
+	}
+	first, _ := r.Next()
+	return bytes.Clone(first.Value[:min(enough, len(first.Value))])
+}
+
+// openPacked opens a SequenceFile each of whose values holds many records.
+func openPacked(in *Input, opts *ReadOptions, encoding record.Encoding) (*File, error) {
+	file, header, err := openFramed(in, opts)
+	if err != nil {
+		return nil, err
+	}
+	eachBatch(file, func(b *record.Batch, _ bool) error {
+		b.Encoding, b.Packed = encoding, true
+		return nil
+	})
+	return file, pickle.CheckHeader(header)
+}
+
+func pickleTarget(opts *WriteOptions, _ *record.Schema) (*Target, error) {
+	framing, err := framingOptions(opts)
+	if err != nil {
+		return nil, err
+	}
+	options := &pickle.WriterOptions{BatchSize: opts.BatchSize, Lossy: opts.Lossy, Limits: opts.Limits, File: *framing}
+	return &Target{
+		NewEncoder: func() Encoder { return &pickleEncoder{opts: options} },
+		NewWriter: func(w io.Writer) (Writer, error) {
+			file, err := pickle.NewWriter(w, options)
+			return pickleWriter{file}, err
+		},
+	}, options.Check()
+}
+
+type pickleEncoder struct {
+	chunk pickle.Chunk
+	opts  *pickle.WriterOptions
+}
+
+func (e *pickleEncoder) Encode(b *record.Batch) error { return e.chunk.Encode(b, e.opts) }
+
+type pickleWriter struct{ file *pickle.Writer }
+
+func (w pickleWriter) Write(e Encoder) error { return w.file.WriteChunk(&e.(*pickleEncoder).chunk) }
+func (w pickleWriter) Close() error          { return w.file.Close() }

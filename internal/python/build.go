@@ -1,0 +1,57 @@
+package python
+
+import "github.com/hfmt/hfmt/record"
+
+// The fields of an inert object. A Reference has only the first, and the last three are left out when empty.
+const (
+	ClassField   = "$class"
+	ArgsField    = "args"
+	StateField   = "state"
+	KwargsField  = "kwargs"
+	ItemsField   = "items"
+	EntriesField = "entries"
+)
+
+// BeginObject opens an inert object and adds its first field, the dotted name of the note's global.
+func BeginObject(t *record.Tree, n Note) record.Ref {
+	object := t.Begin(record.Struct, record.Object)
+	t.AddString(record.Plain, ClassField)
+	module, name := n.Global()
+	buf, start := t.BeginBytes()
+	t.EndBytes(record.String, record.Plain, append(append(append(buf, module...), '.'), name...), start)
+	return object
+}
+
+// addCall adds the inert object global(*args), whose count arguments addArgs adds.
+func addCall(t *record.Tree, global string, count int, addArgs func()) record.Ref {
+	note := Note{Type: Call, Detail: []byte(global)}
+	object := BeginObject(t, note)
+	t.AddString(record.Plain, ArgsField)
+	args := t.Begin(record.List, record.Tuple)
+	addArgs()
+	t.End(args, count)
+	t.AddString(record.Plain, StateField)
+	t.AddNull()
+	return note.Attach(t, t.End(object, 3))
+}
+
+// addComplex adds a complex number, which is an inert object.
+func addComplex(t *record.Tree, width record.Tag, re, im float64) record.Ref {
+	return addCall(t, "builtins\ncomplex", 2, func() {
+		t.AddFloat(width, re)
+		t.AddFloat(width, im)
+	})
+}
+
+// AddDecimal adds the Decimal that text spells, unless it is one that JSON cannot, such as a signalling NaN.
+func AddDecimal(t *record.Tree, text []byte) bool {
+	buf, start := t.BeginBytes()
+	buf, ok := record.AppendScientific(buf, text)
+	if string(text) == "NaN" || string(text) == "Infinity" || string(text) == "-Infinity" {
+		buf, ok = append(buf, text...), true
+	}
+	if ok {
+		t.EndBytes(record.Decimal, record.Plain, buf, start)
+	}
+	return ok
+}

@@ -1,0 +1,76 @@
+package pickle
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/hfmt/hfmt/internal/javaser"
+	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/sequencefile"
+)
+
+// The classes of a pickle file's keys and values.
+const (
+	keyClass   = "org.apache.hadoop.io.NullWritable"
+	valueClass = "org.apache.hadoop.io.BytesWritable"
+)
+
+// What Java writes before the length of a byte[][], of its first item and of each later one.
+const (
+	arrayStart = javaser.Magic + "\x75\x72\x00\x03[[B\x4b\xfd\x19\x15\x67\x67\xdb\x37\x02\x00\x00\x78\x70"
+	firstStart = "\x75\x72\x00\x02[B\xac\xf3\x17\xf8\x06\x08\x54\xe0\x02\x00\x00\x78\x70"
+	laterStart = "\x75\x71\x00\x7e\x00\x02"
+	lengthSize = 4
+)
+
+// CheckHeader returns an error unless h has the classes of Spark's pickle and object files.
+func CheckHeader(h sequencefile.Header) error {
+	if h.KeyClass != keyClass || h.ValueClass != valueClass {
+		return record.Errorf(record.ErrUnsupported,
+			"the file holds %s and %s, where Spark's pickle and object files have NullWritable and BytesWritable; read it as a sequencefile", h.KeyClass, h.ValueClass)
+	}
+	return nil
+}
+
+// HasMagic reports whether a record's value that starts with these bytes is from a pickle file. The first 100 are enough.
+func HasMagic(value []byte) bool {
+	rest, ok := bytes.CutPrefix(value[min(lengthSize, len(value)):], []byte(arrayStart))
+	if !ok || len(rest) < lengthSize {
+		return false
+	}
+	if binary.BigEndian.Uint32(rest) == 0 {
+		return true
+	}
+	// An object file of byte arrays differs only in what they hold.
+	rest, ok = bytes.CutPrefix(rest[lengthSize:], []byte(firstStart))
+	if !ok || len(rest) < lengthSize+2 {
+		return false
+	}
+	size, first, second := binary.BigEndian.Uint32(rest), rest[lengthSize], rest[lengthSize+1]
+	if rest = rest[lengthSize:]; size < 2 || uint64(size) <= uint64(len(rest)) && rest[size-1] != opStop {
+		return false
+	}
+	return first == opProto && second >= 2 && second <= highestProtocol ||
+		first == opMark && second == opList || first == opEmptyList && (second == opBinPut || second == opMark)
+}
+
+// Encoding is the record.Encoding of a pickle file's records, each of which
+// holds many elements: a batch that has it is Packed. A plain 2-tuple is a pair.
+type Encoding struct{ Limits record.Limits }
+
+// Decode implements record.Encoding.
+func (e Encoding) Decode(b *record.Batch) error {
+	d := newDecoder(&b.Rows.Tree, e.Limits)
+	defer d.release()
+	for i, value := range b.Values {
+		pickles, err := d.wrapper.ByteArrays(b.Value(i), e.Limits)
+		for j := 0; j < len(pickles) && err == nil; j++ {
+			d.base = int(value.Start + pickles[j].Start)
+			err = d.addBatch(&b.Rows, b.Value(i)[pickles[j].Start:pickles[j].End])
+		}
+		if err != nil {
+			return b.FailPacked(i, err)
+		}
+	}
+	return nil
+}
