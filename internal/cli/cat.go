@@ -30,7 +30,7 @@ func addLimitFlag(cmd *cobra.Command, s *settings) {
 func (a *app) cat(ctx context.Context, paths []string) error {
 	a.spec.Output = "-"
 	write := a.spec.Write
-	if write.Format == "" && write.DefaultFormat == "" && (write.Codec != "" || write.Encoding != "" || write.Excel) {
+	if write.Format == "" && write.DefaultFormat == "" && (write.Codec != "" || write.Encoding != "" || write.Excel || write.NoTruncate || write.Vertical) {
 		return usageErrorf("the writing flags need a format; name one with --to")
 	}
 	j, err := a.open(ctx, paths)

@@ -59,10 +59,17 @@ var readFlags = flagGroup{
 		f.StringVar(&r.Columns, "columns", "", "split rows into typed `COLUMNS`, such as 'name:string,age:int', or @FILE")
 		f.BoolVar(&r.Header, "header", false, "skip a header row under --columns")
 		f.BoolVar(&r.NoHeader, "no-header", false, "csv and tsv have no header row")
+		f.Var(countValue(&r.SkipLines, maxArray), "skip-lines", "pass over this many lines, such as a title, at the start of each text, csv or jsonl file")
+		f.StringVar(&r.ValueAs, "value-as", "", "read values of text or bytes in this `FORM`: text or json")
+		f.StringVar(&r.Null, "null", "", "the `TEXT` that stands for null in a row (default \\N; in csv, an empty cell)")
+		f.StringVar(&r.Escape, "escape", "", "the `CHARACTER` that protects a quote in csv, or a separator in a Hive row")
+		f.Var(separatorValue(&r.ItemSeparator), "item-separator", `what stands between the items of a Hive column (default \x02)`)
+		f.Var(separatorValue(&r.MapKeySeparator), "map-key-separator", `what stands between a key and its value in a Hive column (default \x03)`)
 		f.BoolVar(&s.ignoreChecksums, "ignore-crc", false, "do not check local files against their .crc sidecars")
 	},
 	choices: map[string]func() []string{
-		"from": func() []string { return formatNames(func(f *format.Format) bool { return f.Open != nil }) },
+		"value-as": oneOf(format.ValueForms...),
+		"from":     func() []string { return formatNames(func(f *format.Format) bool { return f.Open != nil }) },
 	},
 }
 
@@ -84,6 +91,9 @@ var writeFlags = flagGroup{
 		f.Var(separatorValue(&w.Delimiter), "output-delimiter", "what to put after each record of text (default LF)")
 		f.Var(separatorValue(&w.Separator), "output-separator", "what to put between fields")
 		f.BoolVar(&w.Excel, "excel", false, "write csv or tsv for spreadsheets: with a BOM, and no cell that runs as a formula")
+		f.StringVar(&w.Escape, "output-escape", "", "the `CHARACTER` to put before a quote in csv, such as Spark's '\\' (default another quote)")
+		f.BoolVar(&w.NoTruncate, "no-truncate", false, "show a table's cells whole")
+		f.BoolVar(&w.Vertical, "vertical", false, "show a table with a line for each cell")
 		f.BoolVar(&w.Lossy, "lossy", false, "where the output cannot hold a record, write what Hadoop or Spark would")
 		f.BoolVar(&w.Overwrite, "overwrite", false, "replace an existing output, once the new one is complete")
 	},

@@ -40,8 +40,19 @@ func (f *Format) OpenRecords(in *Input, opts *ReadOptions) (*File, error) {
 	if file.Schema, err = settleUnpacking(unpack, in, file); err != nil {
 		return nil, err
 	}
+	if splits || unpack.JSON {
+		file.Notes = nil // they are about classes, which the rows no longer have
+	}
 	eachBatch(file, func(b *record.Batch, _ bool) error { return unpack.Attach(b) })
 	return file, nil
+}
+
+// ShownAs returns the format whose form suits the records that OpenRecords gives: rows have names, which JSON shows.
+func (f *Format) ShownAs(opts *ReadOptions) *Format {
+	if !f.SplitsRows && (opts.Columns != "" || strings.EqualFold(opts.ValueAs, "json")) {
+		return jsonLines
+	}
+	return f
 }
 
 // settleUnpacking shows unpack what the file's keys are, and returns the schema that results.

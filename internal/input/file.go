@@ -135,7 +135,7 @@ func (f *File) open(ctx context.Context, o *opened) error {
 			return err
 		}
 	}
-	o.header, err = o.format.Open(in, &f.plan.opts.ReadOptions)
+	o.header, err = o.format.OpenRecords(in, &f.plan.opts.ReadOptions)
 	return err
 }
 

@@ -143,7 +143,7 @@ func (r *pieceReader) ReadBatch(b *record.Batch) error {
 	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 		return r.file.locate(err)
 	}
-	b.Path, b.Format, b.Schema = r.file.Name(), r.opened.format.Name, r.opened.header.Schema
+	b.Path, b.Format, b.Schema = r.file.Name(), r.opened.format.ShownAs(&r.file.plan.opts.ReadOptions).Name, r.opened.header.Schema
 	return err
 }
 

@@ -95,7 +95,7 @@ func (j *Job) Show(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return output.Show(ctx, src, w, j.Plan.Format(), j.Write)
+	return output.Show(ctx, src, w, j.Plan.Format().ShownAs(&j.Read.ReadOptions), j.Write)
 }
 
 // Convert writes the records to the job's output; stdout is where "-" goes.
@@ -129,7 +129,11 @@ func (j *Job) begin(ctx context.Context, stdout io.Writer) (*output.Destination,
 // WriteOptions returns the job's options for writing, with what the input gives where they are silent.
 func (j *Job) WriteOptions() (output.Options, error) {
 	opts, from := j.Write, j.Plan.Format()
-	opts.Format = cmp.Or(opts.Format, opts.DefaultFormat, from.Name)
+	kept := from
+	if from.Textual {
+		kept = from.ShownAs(&j.Read.ReadOptions)
+	}
+	opts.Format = cmp.Or(opts.Format, opts.DefaultFormat, kept.Name)
 	to, err := format.Named(opts.Format)
 	if err != nil {
 		return opts, err

@@ -7,10 +7,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/format"
+	"github.com/hfmt/hfmt/internal/show"
 	"github.com/hfmt/hfmt/internal/storage"
 	"github.com/hfmt/hfmt/record"
 )
@@ -104,6 +106,10 @@ func newDestination(dst string, opts Options) (*Destination, error) {
 	}
 	if d.Format.Target == nil {
 		return nil, record.Errorf(record.ErrUsage, "the format %s can be read but not written; name another with --to", d.Format.Name)
+	}
+	if d.Format == format.Table {
+		d.Rows = min(*cmp.Or(d.Limit, new(int64(show.DefaultRows))), math.MaxInt64-1)
+		d.Limit = new(d.Rows + 1)
 	}
 	return d, nil
 }
