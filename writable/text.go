@@ -83,8 +83,10 @@ func (s *utf) read(d *decoder) {
 	}
 	buf, start := d.tree.BeginBytes()
 	ref := d.tree.EndBytes(record.String, s.tag, mutf.Decode(buf, b), start)
-	if s.tag == record.LegacyUTF8 {
+	if s.tag == record.LegacyUTF8 { // which, like Text, may hold any bytes
 		d.remark(ref, aboutOrder, "", b)
+	} else if !mutf.Valid(d.tree.Value(ref).Bytes()) {
+		d.failAt(d.at-len(b), "a string is not in Java's modified UTF-8")
 	}
 }
 

@@ -1,0 +1,98 @@
+package writable
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+const benchRecords = 10_000
+
+type workload struct{ name, class, layout, json string }
+
+var workloads = []workload{
+	{"int", "int", "", "%d"},
+	{"vlong", "vlong", "", "%d"},
+	{"map", "map", "", `{"name":"quince","count":%d,"price":1.5,"fresh":true}`},
+	{"layout", "a.B", "id:vlong, name:text, score:double, tags:list<text>", `{"id":%d,"name":"quince","score":1.5,"tags":["a","b"]}`},
+	{"vector", "VectorWritable", "", `{"size":100000,"indices":[1,5,%d],"values":[1,2,3]}`},
+	{"crawl", "CrawlDatum", "", `{"version":7,"status":"db_fetched","fetch_time":"2020-01-01","retries":0,"fetch_interval":%d,"score":1,
+		"modified_time":"2020-01-01","signature":"","metadata":{"a":"b"}}`},
+}
+
+// batches returns n records with a Text key: as they come from JSON, and as stored bytes.
+func (w workload) batches(t testing.TB, n int) (values, bytes *record.Batch, enc *Encoder) {
+	values = new(record.Batch)
+	for i := range n {
+		values.Rows.Copy(record.Record{Key: parseJSON(t, fmt.Sprintf(`"word%d"`, i)), Value: parseJSON(t, fmt.Sprintf(w.json, i+10))})
+	}
+	enc = &Encoder{Key: textClass, Value: mustLookup(t, w.class, w.layout)}
+	out, err := (&Encoder{Key: enc.Key, Value: enc.Value}).Encode(values)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return values, &record.Batch{Data: out.Data, Keys: out.Keys, Values: out.Values, Encoding: &Encoding{Key: enc.Key, Value: enc.Value}}, enc
+}
+
+// jobs returns the work that is done for every record, by name.
+func (w workload) jobs(t testing.TB, n int) map[string]func() error {
+	values, b, enc := w.batches(t, n)
+	ids := NewMapIDs(enc.Key, enc.Value, record.Limits{})
+	var text []byte
+	decode := func() error {
+		b.Rows.Reset(b.Data)
+		return b.Encoding.Decode(b)
+	}
+	if err := decode(); err != nil {
+		t.Fatal(err)
+	}
+	return map[string]func() error{
+		"decode": decode,
+		"encode": func() error {
+			out, err := enc.Encode(values)
+			if err == nil {
+				_, err = ids.Reconcile(out)
+			}
+			return err
+		},
+		"toString": func() error {
+			for i := range n {
+				text = AppendString(text[:0], b.Rows.At(i).Value)
+			}
+			return nil
+		},
+	}
+}
+
+func TestNothingIsAllocatedForEachRecord(t *testing.T) {
+	const n = 200
+	for _, w := range workloads {
+		for name, job := range w.jobs(t, n) {
+			allocations := testing.AllocsPerRun(5, func() {
+				if err := job(); err != nil {
+					t.Fatal(err)
+				}
+			})
+			if allocations > n/10 { // the race detector empties pools now and then
+				t.Errorf("%s %s: %v allocations for %d records", name, w.name, allocations, n)
+			}
+		}
+	}
+}
+
+func BenchmarkRecords(b *testing.B) {
+	for _, w := range workloads {
+		jobs := w.jobs(b, benchRecords)
+		for _, name := range []string{"decode", "encode", "toString"} {
+			b.Run(name+"/"+w.name, func(b *testing.B) {
+				for b.Loop() {
+					if err := jobs[name](); err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/benchRecords, "ns/record")
+			})
+		}
+	}
+}
