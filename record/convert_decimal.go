@@ -3,6 +3,7 @@ package record
 import (
 	"math"
 	"math/big"
+	"math/bits"
 	"strconv"
 )
 
@@ -222,19 +223,31 @@ func (v Value) ToUnscaled(z *big.Int, precision, scale int) error {
 		return err
 	}
 	const digitsInWord = 9
-	var word, unit big.Int
-	z.SetInt64(0)
+	words := z.Bits()[:0]
 	for i, end := d.first, d.point()+scale; i < end && !d.isZero(); {
-		w, u := big.Word(0), big.Word(1)
+		next, unit := uint(0), uint(1)
 		for stop := min(end, i+digitsInWord); i < stop; i++ {
-			w, u = w*10+big.Word(d.at(i)-'0'), u*10
+			next, unit = next*10+uint(d.at(i)-'0'), unit*10
 		}
-		z.Add(z.Mul(z, unit.SetBits([]big.Word{u})), word.SetBits([]big.Word{w}))
+		words = multiplyAdd(words, unit, next)
 	}
-	if d.negative {
+	if z.SetBits(words); d.negative {
 		z.Neg(z)
 	}
 	return nil
+}
+
+// multiplyAdd works in place, where package big would allocate its operands.
+func multiplyAdd(words []big.Word, factor, carry uint) []big.Word {
+	for i, word := range words {
+		high, low := bits.Mul(uint(word), factor)
+		low, over := bits.Add(low, carry, 0)
+		words[i], carry = big.Word(low), high+over
+	}
+	if carry != 0 {
+		words = append(words, big.Word(carry))
+	}
+	return words
 }
 
 // AppendDecimal appends unscaled times 10^-scale as the text of a Decimal.

@@ -1,10 +1,11 @@
-package writable
+package writable_test
 
 import (
 	"fmt"
 	"testing"
 
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/writable"
 )
 
 const benchRecords = 10_000
@@ -22,23 +23,23 @@ var workloads = []workload{
 }
 
 // batches returns n records with a Text key: as they come from JSON, and as stored bytes.
-func (w workload) batches(t testing.TB, n int) (values, bytes *record.Batch, enc *Encoder) {
+func (w workload) batches(t testing.TB, n int) (values, bytes *record.Batch, enc *writable.Encoder) {
 	values = new(record.Batch)
 	for i := range n {
 		values.Rows.Copy(record.Record{Key: parseJSON(t, fmt.Sprintf(`"word%d"`, i)), Value: parseJSON(t, fmt.Sprintf(w.json, i+10))})
 	}
-	enc = &Encoder{Key: textClass, Value: mustLookup(t, w.class, w.layout)}
-	out, err := (&Encoder{Key: enc.Key, Value: enc.Value}).Encode(values)
+	enc = &writable.Encoder{Key: textClass, Value: mustLookup(t, w.class, w.layout)}
+	out, err := (&writable.Encoder{Key: enc.Key, Value: enc.Value}).Encode(values)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return values, &record.Batch{Data: out.Data, Keys: out.Keys, Values: out.Values, Encoding: &Encoding{Key: enc.Key, Value: enc.Value}}, enc
+	return values, &record.Batch{Data: out.Data, Keys: out.Keys, Values: out.Values, Encoding: &writable.Encoding{Key: enc.Key, Value: enc.Value}}, enc
 }
 
 // jobs returns the work that is done for every record, by name.
 func (w workload) jobs(t testing.TB, n int) map[string]func() error {
 	values, b, enc := w.batches(t, n)
-	ids := NewMapIDs(enc.Key, enc.Value, record.Limits{})
+	ids := writable.NewMapIDs(enc.Key, enc.Value, record.Limits{})
 	var text []byte
 	decode := func() error {
 		b.Rows.Reset(b.Data)
@@ -58,7 +59,7 @@ func (w workload) jobs(t testing.TB, n int) map[string]func() error {
 		},
 		"toString": func() error {
 			for i := range n {
-				text = AppendString(text[:0], b.Rows.At(i).Value)
+				text = writable.AppendString(text[:0], b.Rows.At(i).Value)
 			}
 			return nil
 		},

@@ -1,4 +1,4 @@
-package writable
+package writable_test
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/writable"
 )
 
 // sample is a value whose bytes come from Hadoop or from the class's documented form.
@@ -84,7 +85,7 @@ var hadoopSamples = []sample{
 	},
 }
 
-func eachSample(t *testing.T, test func(t *testing.T, s sample, c *Class, data []byte)) {
+func eachSample(t *testing.T, test func(t *testing.T, s sample, c *writable.Class, data []byte)) {
 	for _, s := range slices.Concat(hadoopSamples, layoutSamples) {
 		t.Run(cmp.Or(s.layout, s.class), func(t *testing.T) {
 			test(t, s, mustLookup(t, cmp.Or(s.class, "a.B"), s.layout), spell(t, s.data))
@@ -93,12 +94,12 @@ func eachSample(t *testing.T, test func(t *testing.T, s sample, c *Class, data [
 }
 
 func TestSamplesReadAndWrite(t *testing.T) {
-	eachSample(t, func(t *testing.T, s sample, c *Class, data []byte) {
+	eachSample(t, func(t *testing.T, s sample, c *writable.Class, data []byte) {
 		v := mustDecode(t, c, data)
 		if got := jsonOf(t, v); got != s.json {
 			t.Errorf("reads as %s, want %s", got, s.json)
 		}
-		if got := string(AppendString(nil, v)); s.shown != "" && got != s.shown {
+		if got := string(writable.AppendString(nil, v)); s.shown != "" && got != s.shown {
 			t.Errorf("toString is %q, want %q", got, s.shown)
 		}
 		var elsewhere record.Tree
@@ -110,7 +111,7 @@ func TestSamplesReadAndWrite(t *testing.T) {
 }
 
 func TestACutOrLongerValueIsAnError(t *testing.T) {
-	eachSample(t, func(t *testing.T, s sample, c *Class, data []byte) {
+	eachSample(t, func(t *testing.T, s sample, c *writable.Class, data []byte) {
 		if c.Opaque() || strings.Contains(s.layout, "rest") || strings.Contains(s.json, "com.example.Own") {
 			return // any length will do
 		}
@@ -126,15 +127,15 @@ func TestACutOrLongerValueIsAnError(t *testing.T) {
 
 func TestWhatSurvivesAFlippedByteWritesBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	eachSample(t, func(t *testing.T, _ sample, c *Class, data []byte) {
+	eachSample(t, func(t *testing.T, _ sample, c *writable.Class, data []byte) {
 		var tree record.Tree
 		for i := range 8 * len(data) {
 			damaged := slices.Clone(data)
 			damaged[i/8] ^= byte(1 + random.IntN(255))
 			if ref, err := c.Decode(&tree, damaged, record.Limits{}); err == nil {
 				v := tree.Value(ref)
-				if again := mustDecode(t, c, mustAppend(t, c, v)); Compare(v, again) != 0 || Hash(v) != Hash(again) {
-					t.Errorf("% x: %s came back as %s", damaged, AppendString(nil, v), AppendString(nil, again))
+				if again := mustDecode(t, c, mustAppend(t, c, v)); writable.Compare(v, again) != 0 || writable.Hash(v) != writable.Hash(again) {
+					t.Errorf("% x: %s came back as %s", damaged, writable.AppendString(nil, v), writable.AppendString(nil, again))
 				}
 			}
 		}
@@ -147,11 +148,11 @@ func TestVInts(t *testing.T) {
 		-1: "ff", -112: "90", -113: "8770", -256: "87ff", -257: "860100", -1 << 63: "807fffffffffffffff",
 	} {
 		data := spell(t, text)
-		wantBytes(t, text, AppendVInt(nil, n), data)
-		if got, size := ReadVInt(data); got != n || size != len(data) || VIntSize(data[0]) != size {
+		wantBytes(t, text, writable.AppendVInt(nil, n), data)
+		if got, size := writable.ReadVInt(data); got != n || size != len(data) || writable.VIntSize(data[0]) != size {
 			t.Errorf("%s reads as %d in %d bytes", text, got, size)
 		}
-		if _, size := ReadVInt(data[:len(data)-1]); size != 0 {
+		if _, size := writable.ReadVInt(data[:len(data)-1]); size != 0 {
 			t.Errorf("%s reads when it is cut", text)
 		}
 	}
@@ -167,19 +168,11 @@ func TestLookup(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"", "Txet", "com..X", "com.example.my class"} {
-		_, err := Lookup(name, "")
+		_, err := writable.Lookup(name, "")
 		wantError(t, err, record.ErrUsage, "unknown Writable class")
 	}
-	if c, _ := ForHeader("Text", ""); !c.Opaque() || c.Name() != "Text" {
+	if c, _ := writable.ForHeader("Text", ""); !c.Opaque() || c.Name() != "Text" {
 		t.Errorf("a header's own class Text was taken for %s", c.Name())
-	}
-}
-
-func TestEveryBuiltInClassCompiles(t *testing.T) {
-	for _, entry := range catalog() {
-		if c, err := entry.compile(); err != nil || c.Type().Class != entry.name {
-			t.Errorf("%s: %v", entry.name, err)
-		}
 	}
 }
 
@@ -212,7 +205,7 @@ func TestLimits(t *testing.T) {
 
 // Each level has two forms that both go down to the fault, which would take 2^40 tries.
 func TestNestedFormsFailQuickly(t *testing.T) {
-	const name = nutch + "crawl.MapWritable"
+	const name = "org.apache.nutch.crawl.MapWritable"
 	level := slices.Concat(spell(t, "00000001 01 01"), []byte{byte(len(name))}, []byte(name), spell(t, "81 01"))
 	_, err := mustLookup(t, name, "").Decode(new(record.Tree), slices.Repeat(level, 40), record.Limits{})
 	wantError(t, err, record.ErrCorrupt, "")

@@ -1,11 +1,13 @@
-package writable
+package writable_test
 
 import (
 	"errors"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/writable"
 )
 
 // everything uses each method of Input and Output.
@@ -25,7 +27,7 @@ type everything struct {
 
 func (*everything) WritableClass() string { return "com.example.Everything" }
 
-func (e *everything) WriteFields(out *Output) {
+func (e *everything) WriteFields(out *writable.Output) {
 	out.Bool(e.Bool)
 	out.Int8(e.Byte)
 	out.Int16(e.Short)
@@ -41,29 +43,29 @@ func (e *everything) WriteFields(out *Output) {
 	out.Raw(e.Counted)
 }
 
-func (e *everything) ReadFields(in *Input) {
+func (e *everything) ReadFields(in *writable.Input) {
 	*e = everything{
 		in.Bool(), in.Int8(), in.Int16(), in.Int32(), in.Int64(), in.VInt(), in.Float32(), in.Float64(),
 		in.Text(), in.UTF(), in.Bytes(), in.Raw(in.Count()),
 	}
 }
 
-func mustCodec[T any](t *testing.T, c *Class) *Codec[T] {
+func mustCodec[T any](t *testing.T, c *writable.Class) *writable.Codec[T] {
 	t.Helper()
-	codec, err := NewCodec[T](c, record.Limits{})
+	codec, err := writable.NewCodec[T](c, record.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return codec
 }
 
-func testCodec[T any](t *testing.T, c *Class, value T, wantClass, data string) {
+func testCodec[T any](t *testing.T, c *writable.Class, value T, wantClass, data string) {
 	t.Helper()
 	codec := mustCodec[T](t, c)
 	got, err := codec.Append([]byte{}, value)
 	wantBytes(t, wantClass, got, spell(t, data))
 	back, backErr := codec.Decode(got)
-	if err := errors.Join(err, backErr); err != nil || !reflect.DeepEqual(back, value) || codec.Class().shortName() != wantClass {
+	if err := errors.Join(err, backErr); err != nil || !reflect.DeepEqual(back, value) || strings.TrimPrefix(codec.Class().Name(), hadoopIO) != wantClass {
 		t.Errorf("%v as %s came back as %v: %v", value, codec.Class().Name(), back, err)
 	}
 }
@@ -90,9 +92,9 @@ func TestCodecs(t *testing.T) {
 }
 
 func TestCodecErrors(t *testing.T) {
-	_, err := NewCodec[everything](textClass, record.Limits{})
+	_, err := writable.NewCodec[everything](textClass, record.Limits{})
 	wantError(t, err, record.ErrUsage, "com.example.Everything")
-	_, err = NewCodec[[]string](nil, record.Limits{})
+	_, err = writable.NewCodec[[]string](nil, record.Limits{})
 	wantError(t, err, record.ErrLossy, "list")
 	_, err = mustCodec[int8](t, intClass).Decode(spell(t, "00000100"))
 	wantError(t, err, record.ErrLossy, "256")

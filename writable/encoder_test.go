@@ -1,4 +1,4 @@
-package writable
+package writable_test
 
 import (
 	"bytes"
@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/writable"
 )
 
 // jsonValues makes a batch of single values.
@@ -29,16 +30,16 @@ func TestDecodeKeepsTheRecordsBeforeAFault(t *testing.T) {
 
 func TestQuickFormsEqualTheGeneralPath(t *testing.T) {
 	long := fmt.Sprintf("8f81 %0258d", 0)
-	for _, c := range []*Class{nullClass, intClass, longClass, doubleClass, textClass, bytesClass, textClass.Raw()} {
+	for _, c := range []*writable.Class{nullClass, intClass, longClass, doubleClass, textClass, bytesClass, textClass.Raw()} {
 		for _, text := range []string{"", "00", "ff", "0161", "0261", long, long + "00", "8f", "00000000", "ffffffff", "0000000161", "fff0000000000001"} {
 			data := spell(t, text)
 			var tree record.Tree
 			ref, want := c.Decode(&tree, data, record.Limits{})
 			b := stored(nullClass, c, nil, data)
 			if got := b.Decode(); (got == nil) != (want == nil) {
-				t.Errorf("%s %s: %v, want %v", c.name, text, got, want)
+				t.Errorf("%s %s: %v, want %v", c.Name(), text, got, want)
 			} else if got == nil {
-				wantBytes(t, c.name, record.AppendPacked(nil, b.Rows.At(0).Value), record.AppendPacked(nil, tree.Value(ref)))
+				wantBytes(t, c.Name(), record.AppendPacked(nil, b.Rows.At(0).Value), record.AppendPacked(nil, tree.Value(ref)))
 			}
 		}
 	}
@@ -46,8 +47,8 @@ func TestQuickFormsEqualTheGeneralPath(t *testing.T) {
 
 func TestTranscodeReachesEveryText(t *testing.T) {
 	b := stored(textClass, mapClass, spell(t, `01"a"`), spell(t, `00 00000001 8c 01"b" 83 00000001"c"`))
-	b.Encoding.(*Encoding).Transcode = func(dst, src []byte) ([]byte, error) { return append(dst, bytes.ToUpper(src)...), nil }
-	out, err := (&Encoder{Key: textClass, Value: mapClass}).Encode(b)
+	b.Encoding.(*writable.Encoding).Transcode = func(dst, src []byte) ([]byte, error) { return append(dst, bytes.ToUpper(src)...), nil }
+	out, err := (&writable.Encoder{Key: textClass, Value: mapClass}).Encode(b)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,10 +60,10 @@ func TestEncoderCopiesStoredBytes(t *testing.T) {
 	b := stored(vintClass, intClass, spell(t, "00"), spell(t, "00000001"), odd, spell(t, "00000002"))
 	var view record.Batch
 	view.Select(b, []uint32{1})
-	if out, err := (&Encoder{Key: vintClass, Value: intClass}).Encode(&view); out != &view || err != nil {
+	if out, err := (&writable.Encoder{Key: vintClass, Value: intClass}).Encode(&view); out != &view || err != nil {
 		t.Errorf("the same classes were encoded again: %v", err)
 	}
-	out, err := (&Encoder{Key: vintClass, Value: longClass}).Encode(&view)
+	out, err := (&writable.Encoder{Key: vintClass, Value: longClass}).Encode(&view)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +83,7 @@ func TestWhatDoesNotFitNeedsLossy(t *testing.T) {
 		{"map", `{"a":[1]}`, "field a: no Writable that PySpark reads holds a list", `00 00000001 8c 01"a" 8c 03"[1]"`},
 		{"map", `{"a":18446744073709551616}`, "beyond 64 bits", `00 00000001 8c 01"a" 8c 14"18446744073709551616"`},
 	} {
-		enc := &Encoder{Key: nullClass, Value: mustLookup(t, c[0], "")}
+		enc := &writable.Encoder{Key: nullClass, Value: mustLookup(t, c[0], "")}
 		_, err := enc.Encode(jsonValues(t, c[1]))
 		wantError(t, err, record.ErrLossy, c[2])
 		wantError(t, err, record.ErrLossy, "--value-class")
@@ -121,16 +122,16 @@ func TestChoose(t *testing.T) {
 		{"com.example.New", "", textClass.Type(), "com.example.New", "string"},
 		{"com.example.New", "", textClass.Raw().Type(), "com.example.New", "binary"},
 	} {
-		got, err := Choose(c.name, c.layout, c.t, false)
+		got, err := writable.Choose(c.name, c.layout, c.t, false)
 		if err != nil || got.Name() != c.want || c.holds != "" && got.Type().String() != c.holds {
 			t.Errorf("%+v gives %v, %v", c, got.Type(), err)
 		}
 	}
 	for _, kind := range []record.Kind{record.List, record.Date, record.Decimal} {
-		if _, err := Choose("", "", &record.Type{Kind: kind}, false); !errors.Is(err, record.ErrLossy) {
+		if _, err := writable.Choose("", "", &record.Type{Kind: kind}, false); !errors.Is(err, record.ErrLossy) {
 			t.Errorf("%s: %v", kind, err)
 		}
-		if c, _ := Choose("", "", &record.Type{Kind: kind}, true); c != textClass {
+		if c, _ := writable.Choose("", "", &record.Type{Kind: kind}, true); c != textClass {
 			t.Errorf("lossy, a %s is not Text", kind)
 		}
 	}
@@ -148,7 +149,7 @@ const (
 	short  = `u"org.apache.hadoop.io.ShortWritable"`
 )
 
-func reconcile(t *testing.T, ids *MapIDs, c *Class, data string) (out []byte, same bool) {
+func reconcile(t *testing.T, ids *writable.MapIDs, c *writable.Class, data string) (out []byte, same bool) {
 	t.Helper()
 	b := stored(nullClass, c, nil, spell(t, data))
 	got, err := ids.Reconcile(b)
@@ -159,8 +160,8 @@ func reconcile(t *testing.T, ids *MapIDs, c *Class, data string) (out []byte, sa
 }
 
 func TestMapIDs(t *testing.T) {
-	for _, c := range []*Class{mapClass, sortedMapClass, mapClass.Raw()} {
-		ids := NewMapIDs(nullClass, c, record.Limits{})
+	for _, c := range []*writable.Class{mapClass, sortedMapClass, mapClass.Raw()} {
+		ids := writable.NewMapIDs(nullClass, c, record.Limits{})
 		for _, step := range [][2]string{
 			{"01 01" + double + "00000001 89 01 3ff8000000000000"},
 			{"00 00000001 89 87 01 01" + short + "00000001 89 01 0007"}, // an inner map is a new object
@@ -177,14 +178,14 @@ func TestMapIDs(t *testing.T) {
 			}
 		}
 	}
-	if NewMapIDs(textClass, mustLookup(t, "CrawlDatum", ""), record.Limits{}) != nil {
+	if writable.NewMapIDs(textClass, mustLookup(t, "CrawlDatum", ""), record.Limits{}) != nil {
 		t.Error("a class that makes new maps is tracked")
 	}
 }
 
 func TestEachMapFieldOfALayoutHasItsOwnIDs(t *testing.T) {
 	c := mustLookup(t, "a.B", "a:MapWritable, n:byte, b:MapWritable")
-	ids := NewMapIDs(nullClass, c, record.Limits{})
+	ids := writable.NewMapIDs(nullClass, c, record.Limits{})
 	shorts := "01 01" + short + "00000001 89 01 0007"
 	if _, same := reconcile(t, ids, c, "01 01"+double+"00000000 05"+shorts); !same {
 		t.Error("two fields were taken to conflict")

@@ -1,4 +1,4 @@
-package writable
+package writable_test
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
+	"github.com/hfmt/hfmt/writable"
 )
 
 // spell turns `00ff "abc" u"de"` into bytes: hex, text, and text after its 16-bit length.
@@ -32,16 +33,16 @@ func spell(t testing.TB, s string) []byte {
 	return out
 }
 
-func mustLookup(t testing.TB, name, layout string) *Class {
+func mustLookup(t testing.TB, name, layout string) *writable.Class {
 	t.Helper()
-	c, err := Lookup(name, layout)
+	c, err := writable.Lookup(name, layout)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c
 }
 
-func mustDecode(t testing.TB, c *Class, data []byte) record.Value {
+func mustDecode(t testing.TB, c *writable.Class, data []byte) record.Value {
 	t.Helper()
 	tree := new(record.Tree)
 	ref, err := c.Decode(tree, data, record.Limits{})
@@ -51,7 +52,7 @@ func mustDecode(t testing.TB, c *Class, data []byte) record.Value {
 	return tree.Value(ref)
 }
 
-func mustAppend(t testing.TB, c *Class, v record.Value) []byte {
+func mustAppend(t testing.TB, c *writable.Class, v record.Value) []byte {
 	t.Helper()
 	data, err := c.Append([]byte{}, v)
 	if err != nil {
@@ -94,8 +95,8 @@ func parseJSON(t testing.TB, text string) record.Value {
 }
 
 // stored makes a batch of keys and values, which alternate.
-func stored(key, value *Class, parts ...[]byte) *record.Batch {
-	b := &record.Batch{Encoding: &Encoding{Key: key, Value: value}}
+func stored(key, value *writable.Class, parts ...[]byte) *record.Batch {
+	b := &record.Batch{Encoding: &writable.Encoding{Key: key, Value: value}}
 	for i, part := range parts {
 		span := record.Span{Start: uint32(len(b.Data)), End: uint32(len(b.Data) + len(part))}
 		if b.Data = append(b.Data, part...); i%2 == 0 {
@@ -106,3 +107,19 @@ func stored(key, value *Class, parts ...[]byte) *record.Batch {
 	}
 	return b
 }
+
+const hadoopIO = "org.apache.hadoop.io."
+
+var (
+	nullClass      = must(writable.Lookup("null", ""))
+	shortClass     = must(writable.Lookup("short", ""))
+	intClass       = must(writable.Lookup("int", ""))
+	longClass      = must(writable.Lookup("long", ""))
+	vintClass      = must(writable.Lookup("vint", ""))
+	doubleClass    = must(writable.Lookup("double", ""))
+	textClass      = must(writable.Lookup("text", ""))
+	utf8Class      = must(writable.Lookup("utf8", ""))
+	bytesClass     = must(writable.Lookup("bytes", ""))
+	mapClass       = must(writable.Lookup("map", ""))
+	sortedMapClass = must(writable.Lookup("sortedMap", ""))
+)

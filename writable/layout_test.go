@@ -1,4 +1,4 @@
-package writable
+package writable_test
 
 import (
 	"strings"
@@ -6,6 +6,7 @@ import (
 	_ "time/tzdata"
 
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/writable"
 )
 
 var layoutSamples = []sample{
@@ -99,7 +100,7 @@ func TestBadLayouts(t *testing.T) {
 		doubling + "Z":                  "too large",
 		strings.Repeat("list<", 10_000): "too deep",
 	} {
-		_, err := Lookup("a.B", layout)
+		_, err := writable.Lookup("a.B", layout)
 		wantError(t, err, record.ErrUsage, words)
 	}
 }

@@ -1,10 +1,12 @@
-package writable
+package writable_test
 
 import (
 	"bytes"
 	"cmp"
 	"strings"
 	"testing"
+
+	"github.com/hfmt/hfmt/writable"
 )
 
 func TestHash(t *testing.T) {
@@ -19,7 +21,7 @@ func TestHash(t *testing.T) {
 		{"map", `00 00000001 8c 04"good" 85 00000001`, 0x3e9840}, {"SortedMap", `00 00000001 8c 04"good" 85 00000001`, 0x3e983f},
 		{"HiveCharWritable", `03"a  "`, 128}, {"DateWritable", "8e4756", 0x4756},
 	} {
-		if got := Hash(mustDecode(t, mustLookup(t, c.class, ""), spell(t, c.data))); got != c.want {
+		if got := writable.Hash(mustDecode(t, mustLookup(t, c.class, ""), spell(t, c.data))); got != c.want {
 			t.Errorf("%s %s hashes to %d, want %d", c.class, c.data, got, c.want)
 		}
 	}
@@ -39,7 +41,7 @@ func TestSortOrder(t *testing.T) {
 		for i := range ascending {
 			for j := range ascending {
 				a, b := mustDecode(t, c, spell(t, ascending[i])), mustDecode(t, c, spell(t, ascending[j]))
-				if want := cmp.Compare(i, j); Compare(a, b) != want || bytes.Compare(AppendKey(nil, a), AppendKey(nil, b)) != want {
+				if want := cmp.Compare(i, j); writable.Compare(a, b) != want || bytes.Compare(writable.AppendKey(nil, a), writable.AppendKey(nil, b)) != want {
 					t.Errorf("%s: %s against %s is not %d", class, ascending[i], ascending[j], want)
 				}
 			}
@@ -50,10 +52,10 @@ func TestSortOrder(t *testing.T) {
 func TestAFreshMapIsInJavasOrder(t *testing.T) {
 	v := parseJSON(t, `{"zeta":1,"alpha":2,"q":3,"b":4,"aa":5}`)
 	const want = "{q=3, b=4, aa=5, alpha=2, zeta=1}"
-	if got := string(AppendString(nil, v)); got != want {
+	if got := string(writable.AppendString(nil, v)); got != want {
 		t.Errorf("shown as %s", got)
 	}
-	if got := string(AppendString(nil, mustDecode(t, mapClass, mustAppend(t, mapClass, v)))); got != want {
+	if got := string(writable.AppendString(nil, mustDecode(t, mapClass, mustAppend(t, mapClass, v)))); got != want {
 		t.Errorf("stored as %s", got)
 	}
 }
@@ -63,7 +65,7 @@ func TestInvalidUTF8IsReplacedAsInJava(t *testing.T) {
 		"ff": "?", "e282": "?", "f09f98": "?", "eda0": "?", "eda080": "?", "eda0bdedb880": "??", "c080": "??", "8080": "??",
 		"e08080": "???", "f08080": "???", "f4908080": "????", "e28241": "?A", "ed9f41": "?A", "c3a9ff": "é?",
 	} {
-		if got := strings.ReplaceAll(string(AppendValidUTF8(nil, spell(t, data))), "\ufffd", "?"); got != want {
+		if got := strings.ReplaceAll(string(writable.AppendValidUTF8(nil, spell(t, data))), "\ufffd", "?"); got != want {
 			t.Errorf("%s gives %q, want %q", data, got, want)
 		}
 	}
