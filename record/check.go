@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 )
 
 const mixedWayOut = "make the records agree with --map or --where, or write jsonl, which holds any mix"
@@ -13,9 +14,11 @@ func errStrayPair() error {
 	return Errorf(ErrLossy, "the record is a pair, but the output holds single values; %s", mixedWayOut)
 }
 
-func errMismatch(v Value, t *Type) error {
-	return Errorf(ErrLossy, "the type is %.200s here but %.200s elsewhere; %s", typeOfValue(v), t, mixedWayOut)
+func errTypes(here, elsewhere *Type) error {
+	return Errorf(ErrLossy, "the type is %.200s here but %.200s elsewhere; %s", here, elsewhere, mixedWayOut)
 }
+
+func errMismatch(v Value, t *Type) error { return errTypes(typeOfValue(v), t) }
 
 func typeOfValue(v Value) *Type {
 	var sv surveyor
@@ -75,6 +78,25 @@ func (s *Schema) Check(b *Batch, needs Needs) error {
 	return nil
 }
 
+// CheckTypes is [Schema.Check] for a batch whose values may have been left unread:
+// it also refuses declared types that share nothing with those of s.
+func (s *Schema) CheckTypes(b *Batch) error {
+	if err := s.Check(b, AllTypes); err != nil || !b.Schema.Covers(AllTypes) {
+		return err
+	}
+	columns := s.Columns()
+	for _, declared := range b.Schema.Columns() {
+		at := slices.IndexFunc(columns, func(f Field) bool { return f.Name == declared.Name })
+		if at < 0 || (s.Key == nil) != (b.Schema.Key == nil) {
+			continue
+		}
+		if fits, _ := columns[at].Type.checkDeclared(declared.Type, Deep, true); !fits && columns[at].Type.Tag != Tuple {
+			return b.Fail(0, InField(declared.Name, errTypes(declared.Type, columns[at].Type)))
+		}
+	}
+	return nil
+}
+
 // checkDeclared reports whether all values of the declared type fit t, and fails if that type would widen t.
 func (t *Type) checkDeclared(declared *Type, depth Depth, known bool) (fits bool, err error) {
 	switch {
@@ -96,7 +118,7 @@ func (t *Type) checkDeclared(declared *Type, depth Depth, known bool) (fits bool
 	sv.declare(&s, t)
 	before := s.resolve(depth)
 	if sv.declare(&s, declared); !reflect.DeepEqual(before, s.resolve(depth)) {
-		return false, Errorf(ErrLossy, "the type is %.200s here but %.200s elsewhere; %s", declared, t, mixedWayOut)
+		return false, errTypes(declared, t)
 	}
 	return !s.clashes(), nil
 }

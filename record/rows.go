@@ -1,5 +1,7 @@
 package record
 
+import "iter"
+
 // Record is a key-value pair, or a single value with an absent key.
 type Record struct{ Key, Value Value }
 
@@ -38,12 +40,27 @@ func (r *Rows) Copy(rec Record) {
 	r.AddRecord(key, r.Add(rec.Value))
 }
 
+// Drain takes the records out, and ranges over them. Their values stay in the
+// tree, and the loop may add one record in place of each.
+func (r *Rows) Drain() iter.Seq2[int, Record] {
+	return func(yield func(int, Record) bool) {
+		old := r.rows
+		r.rows = r.rows[:0]
+		for i, row := range old {
+			if !yield(i, r.record(row)) {
+				return
+			}
+		}
+	}
+}
+
 // Len returns the number of records.
 func (r *Rows) Len() int { return len(r.rows) }
 
 // At returns record i.
-func (r *Rows) At(i int) Record {
-	row := r.rows[i]
+func (r *Rows) At(i int) Record { return r.record(r.rows[i]) }
+
+func (r *Rows) record(row row) Record {
 	if row.key == NoKey {
 		return Record{Value: Value{&r.Tree, row.value}}
 	}

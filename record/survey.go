@@ -122,6 +122,16 @@ func (s *Survey) Schema() *Schema {
 	return &Schema{Value: s.value.resolve(s.needs.Value)}
 }
 
+// Closed returns s with void for whatever it leaves open, as suits an output with no records. s may be nil.
+func (s *Schema) Closed() *Schema {
+	if s.Covers(AllTypes) {
+		return s
+	}
+	survey := Survey{needs: AllTypes}
+	survey.addDeclared(&Batch{Schema: s}, false)
+	return survey.Schema()
+}
+
 func (s *shape) withClass(t *Type) *Type {
 	t.Class = s.class
 	return t

@@ -79,7 +79,9 @@ func (t *Tree) AddFloat(tag Tag, f float64) Ref {
 }
 
 // AddDate adds a Date.
-func (t *Tree) AddDate(days int64) Ref { return t.add(node{head: head{kind: Date}, word: uint64(days)}) }
+func (t *Tree) AddDate(days int64) Ref {
+	return t.add(node{head: head{kind: Date}, word: uint64(days)})
+}
 
 // AddMoment adds a Time or a Timestamp.
 func (t *Tree) AddMoment(kind Kind, tag Tag, m Moment) Ref {

@@ -52,6 +52,9 @@ const (
 // Needs is the Depth that a writer needs of keys and of values.
 type Needs struct{ Key, Value Depth }
 
+// AllTypes is what a format with a full schema, such as Parquet, needs.
+var AllTypes = Needs{Deep, Deep}
+
 // Covers reports whether s says all that needs asks for, with no look at the data. s may be nil.
 func (s *Schema) Covers(needs Needs) bool {
 	key, value := s.covers(needs)

@@ -20,6 +20,7 @@ func (a *app) countCommand() *cobra.Command {
 }
 
 func (a *app) count(ctx context.Context, paths []string) error {
+	a.needNoColumns()
 	j, err := a.open(ctx, paths)
 	if err != nil {
 		return err

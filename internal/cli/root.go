@@ -45,6 +45,7 @@ bad usage. 'hfmt help formats' lists the formats.`,
 		a.countCommand(),
 		a.infoCommand(),
 		a.verifyCommand(),
+		a.schemaCommand(),
 		formatsTopic(),
 		keysTopic(),
 	)

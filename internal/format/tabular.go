@@ -31,19 +31,7 @@ func startsWith(magic string) func(*Input, *ReadOptions) bool {
 	return func(in *Input, _ *ReadOptions) bool { return bytes.HasPrefix(in.Head, []byte(magic)) }
 }
 
-var allTypes = record.Needs{Key: record.Deep, Value: record.Deep}
-
-func needsAllTypes(*WriteOptions, *record.Schema) record.Needs { return allTypes }
-
-// closed makes void what a schema leaves open, as it may when there are no records.
-func closed(schema *record.Schema) (*record.Schema, error) {
-	if schema.Covers(allTypes) {
-		return schema, nil
-	}
-	var survey record.Survey
-	err := survey.Add(&record.Batch{Schema: schema}, allTypes)
-	return survey.Schema(), err
-}
+func needsAllTypes(*WriteOptions, *record.Schema) record.Needs { return record.AllTypes }
 
 func (o *ReadOptions) tabular() tabular.ReaderOptions {
 	return tabular.ReaderOptions{Only: o.Only, Lossy: o.Lossy, Limits: o.Limits}
@@ -80,12 +68,15 @@ func openParquet(in *Input, opts *ReadOptions) (_ *File, err error) {
 	if err != nil {
 		return nil, err
 	}
+	facts := []Fact{
+		{"rows", f.Rows}, {"row_groups", int64(f.RowGroups)}, {"columns", spelledColumns{f.Schema}},
+		{"created_by", f.CreatedBy}, {"metadata", f.Metadata},
+	}
+	if f.Codec != "" {
+		facts = append(facts, Fact{"codec", f.Codec})
+	}
 	return &File{
-		Schema: f.Schema, Splittable: in.At != nil,
-		Facts: []Fact{
-			{"rows", f.Rows}, {"row_groups", f.RowGroups}, {"codec", cmp.Or(f.Codec, "none")}, {"columns", spelledColumns{f.Schema}},
-			{"created_by", f.CreatedBy}, {"metadata", f.Metadata},
-		},
+		Schema: f.Schema, Facts: facts, Splittable: in.At != nil,
 		Read: func(start, end int64) (record.Reader, error) { return f.Read(start, end), nil },
 	}, nil
 }
@@ -103,13 +94,10 @@ func (c spelledColumns) MarshalText() ([]byte, error) { return []byte(c.String()
 func parquetTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
 	all := parquet.Compressions()
 	chosen, err := chooseCompression("parquet", all, opts)
-	if err == nil {
-		schema, err = closed(schema)
-	}
 	if err != nil {
 		return nil, err
 	}
-	t, err := parquet.NewTarget(schema, parquet.WriterOptions{
+	t, err := parquet.NewTarget(schema.Closed(), parquet.WriterOptions{
 		Codec: chosen, RowGroupSize: opts.BlockSize, Metadata: opts.Metadata, Lossy: opts.Lossy, Jobs: opts.Jobs,
 	})
 	return &Target{
@@ -155,13 +143,10 @@ func (t jsonText) MarshalJSON() ([]byte, error) { return []byte(t), nil }
 func avroTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
 	all := avro.Compressions()
 	chosen, err := chooseCompression("avro", all, opts)
-	if err == nil {
-		schema, err = closed(schema)
-	}
 	if err != nil {
 		return nil, err
 	}
-	t, err := avro.NewTarget(schema, avro.WriterOptions{
+	t, err := avro.NewTarget(schema.Closed(), avro.WriterOptions{
 		Codec: all[chosen], BlockSize: opts.BlockSize, Metadata: opts.Metadata, Sync: opts.Sync, Lossy: opts.Lossy,
 	})
 	return &Target{

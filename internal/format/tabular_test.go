@@ -78,7 +78,9 @@ func tableAsJSON(f *Format, data []byte, opts ReadOptions, step int64) (string, 
 type batchSource = func(take func(*record.Batch) error) error
 
 func tableSource(f *Format, data []byte) batchSource {
-	return func(take func(*record.Batch) error) error { return readTable(f, data, ReadOptions{}, math.MaxInt32, take) }
+	return func(take func(*record.Batch) error) error {
+		return readTable(f, data, ReadOptions{}, math.MaxInt32, take)
+	}
 }
 
 func jsonSource(text string) batchSource {
@@ -100,12 +102,12 @@ func writeTable(f *Format, opts WriteOptions, batches batchSource) ([]byte, erro
 	var schema *record.Schema
 	err := batches(func(b *record.Batch) error {
 		schema = b.Schema
-		return survey.Add(b, allTypes)
+		return survey.Add(b, record.AllTypes)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if !schema.Covers(allTypes) {
+	if !schema.Covers(record.AllTypes) {
 		schema = survey.Schema()
 	}
 	target, err := f.Target(&opts, schema)

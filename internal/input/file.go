@@ -118,6 +118,7 @@ func (f *File) open(ctx context.Context, o *opened) error {
 	var err error
 	if f.pipe != nil {
 		in.Stream = func() io.Reader { return f.pipe.reader(ctx, &f.plan.read) }
+		in.Spool = func() (io.ReaderAt, int64, error) { return f.pipe.spool(in.Stream()) }
 		in.Head, err = readPipeHead(in.Stream())
 	} else {
 		stored, openErr := f.plan.store.Open(f.plan.ctx, f.File)
@@ -135,8 +136,11 @@ func (f *File) open(ctx context.Context, o *opened) error {
 			return err
 		}
 	}
-	o.header, err = o.format.OpenRecords(in, &f.plan.opts.ReadOptions)
-	return err
+	opts := &f.plan.opts.ReadOptions
+	if o.header, err = o.format.OpenRecords(in, opts); err != nil {
+		return err
+	}
+	return o.format.AddDirectoryColumns(o.header, opts, f.plan.directories, belowRoot(f.File))
 }
 
 // attach gives in its bytes. A file that fits in its head is read only once.

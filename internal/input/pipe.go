@@ -34,6 +34,7 @@ type pipe struct {
 	retained bool
 	begun    bool // the records are being read, so only a retained pipe still keeps a copy
 	kept     int64
+	spooled  int64 // its size, once all of it is kept
 	memory   []byte
 	overflow *scratch.File
 }
@@ -89,6 +90,32 @@ func (p *pipe) close() {
 func (p *pipe) reader(ctx context.Context, progress *atomic.Int64) io.Reader {
 	p.start.Do(func() { go p.pump() })
 	return &pipeReader{pipe: p, ctx: ctx, progress: progress}
+}
+
+// spool keeps all that stream, one of the pipe's readers, has left to give, and returns the whole copy.
+func (p *pipe) spool(stream io.Reader) (_ io.ReaderAt, size int64, err error) {
+	p.retain()
+	if p.spooled == 0 {
+		if size, err = io.Copy(io.Discard, stream); err != nil {
+			return nil, 0, err
+		}
+		p.spooled = size
+	}
+	return p, p.spooled, nil
+}
+
+// ReadAt reads a spooled pipe.
+func (p *pipe) ReadAt(buf []byte, offset int64) (int, error) {
+	inMemory := int64(len(p.memory))
+	n := copy(buf, p.memory[min(offset, inMemory):])
+	switch {
+	case n == len(buf):
+		return n, nil
+	case p.overflow == nil:
+		return n, io.EOF
+	}
+	more, err := p.overflow.ReadAt(buf[n:], offset+int64(n)-inMemory)
+	return n + more, err
 }
 
 type pipeReader struct {

@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
+	"github.com/hfmt/hfmt/internal/dircolumns"
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/storage"
@@ -27,11 +29,12 @@ type Plan struct {
 	// First is the first file that has a record or, failing that, the first file. It may be nil.
 	First *File
 
-	ctx   context.Context // bounds reads of stored files, which outlive one pass
-	store *storage.Store
-	opts  Options
-	named *format.Format // nil: detect
-	read  atomic.Int64   // stored bytes, in the current pass
+	ctx         context.Context // bounds reads of stored files, which outlive one pass
+	store       *storage.Store
+	opts        Options
+	named       *format.Format     // nil: detect
+	directories dircolumns.Columns // of a partitioned table
+	read        atomic.Int64       // stored bytes, in the current pass
 
 	mu   sync.Mutex
 	idle []*File // open, and perhaps about to be read again
@@ -44,18 +47,27 @@ func Open(ctx context.Context, store *storage.Store, paths []string, opts Option
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range paths {
-		listed, err := store.List(ctx, path, storage.ListOptions{})
-		if err == nil {
-			err = p.add(ctx, listed)
+	listings := make([][]storage.File, len(paths))
+	var below []string
+	for i, path := range paths {
+		if listings[i], err = store.List(ctx, path, storage.ListOptions{}); err != nil {
+			return nil, err
 		}
-		if err != nil {
+		for _, f := range listings[i] {
+			below = append(below, belowRoot(f))
+		}
+	}
+	p.directories = dircolumns.Discover(below)
+	for _, listed := range listings {
+		if err := p.add(ctx, listed); err != nil {
 			p.Close()
 			return nil, err
 		}
 	}
 	return p, nil
 }
+
+func belowRoot(f storage.File) string { return filepath.ToSlash(f.Relative()) }
 
 func newPlan(ctx context.Context, store *storage.Store, opts Options) (*Plan, error) {
 	opts.Jobs = engine.Jobs(opts.Jobs)

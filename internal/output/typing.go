@@ -64,7 +64,7 @@ type surveySink struct {
 func (s *surveySink) take(b *record.Batch) error {
 	s.batch.Reset()
 	err := s.batch.Add(b, s.needs)
-	s.hasRecords = b.Len() > 0
+	s.hasRecords = b.Len() > 0 || b.Packed // a declared schema spares it the decoding that would count it
 	return err
 }
 

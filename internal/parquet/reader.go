@@ -3,7 +3,6 @@ package parquet
 import (
 	"encoding/binary"
 	"io"
-	"math"
 	"sync"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -66,7 +65,7 @@ func (r *Reader) fill(b *record.Batch) error {
 
 // batchRows returns how many rows fill a batch, without going past the levels at hand in any column.
 func (r *Reader) batchRows() (int, error) {
-	rows, weight := int(min(r.left, math.MaxInt32)), 1
+	rows, weight := int(min(r.left, window)), 1
 	if len(r.columns) > 0 {
 		weight = cellWeight * (len(r.file.wanted) + 1)
 	}

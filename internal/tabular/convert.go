@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/writable"
 )
 
 // Converter turns values that are not null into what is stored. One goroutine uses it at a time.
@@ -125,7 +126,8 @@ func (c *Converter) repair(v record.Value) ([]byte, error) {
 		return nil, record.Errorf(record.ErrLossy,
 			"%s is not UTF-8, as this format's strings must be; name its --encoding, or use --lossy to write U+FFFD as Spark would", v.Describe())
 	}
-	return bytes.ToValidUTF8(v.Bytes(), []byte("\uFFFD")), nil
+	c.buf = writable.AppendValidUTF8(c.buf[:0], v.Bytes())
+	return c.buf, nil
 }
 
 // decimal returns big-endian two's complement, as short as may be unless its size is fixed.

@@ -13,11 +13,11 @@ type ReaderOptions struct {
 	Limits record.Limits
 }
 
-// Wanted reports for each column whether it is to be read.
+// Wanted reports for each column whether it is to be read. One whose type shows only in its values always is.
 func (o ReaderOptions) Wanted(columns []record.Field) []bool {
 	wanted := make([]bool, len(columns))
 	for i, column := range columns {
-		wanted[i] = o.Only == nil || slices.Contains(o.Only, column.Name)
+		wanted[i] = o.Only == nil || column.Type.Open || slices.Contains(o.Only, column.Name)
 	}
 	return wanted
 }
