@@ -12,7 +12,7 @@
 //	slice, array, map                List, tuple, Map in key order
 //	struct                           Struct; it reads a Map too, or a List by position
 //	any                              whichever of these fits
-//	a writable.Writable              its stored bytes
+//	a writable.Writable              its stored bytes, if bound by package bind/writables
 //
 // A struct field is named by its tag, `hfmt:"name"`, or else by its own name; reading
 // tries any letter case second. `hfmt:"-"` leaves a field out, which an unexported one
@@ -40,8 +40,17 @@ type Dynamic struct {
 	// Add is offered each value first, and reports whether it has added it. It adds
 	// the values inside v with inner.
 	Add func(t *record.Tree, v any, inner func(any) error) (added bool, err error)
+	// Own returns the conversion of a type that has one of its own, or nil.
+	Own func(reflect.Type) *Own
 	// PlainStructs leaves the tag Row off structs.
 	PlainStructs bool
+}
+
+// Own is how one Go type converts. Its functions are given a pointer to a value of the type.
+type Own struct {
+	Type *record.Type
+	Add  func(t *record.Tree, pointer any) error
+	Get  func(v record.Value, pointer any) error
 }
 
 // For compiles the binding of T. A type that no value stands for is [record.ErrUsage].

@@ -40,7 +40,12 @@ func (c *compiler) compile(t reflect.Type) (*converter, error) {
 }
 
 // special returns the converter of a type whose kind does not say what it is.
-func special(t reflect.Type) (converter, bool) {
+func (c *compiler) special(t reflect.Type) (converter, bool) {
+	if c.dynamic.Own != nil {
+		if own := c.dynamic.Own(t); own != nil {
+			return own.converter(), true
+		}
+	}
 	switch t {
 	case reflect.TypeFor[time.Time]():
 		return timeConverter(), true
@@ -53,8 +58,19 @@ func special(t reflect.Type) (converter, bool) {
 	}
 }
 
+func (own *Own) converter() converter {
+	return converter{
+		typ: own.Type,
+		add: func(t *record.Tree, v reflect.Value, _ int) error { return own.Add(t, addressOf(v).Interface()) },
+		get: func(v record.Value, dst reflect.Value) error {
+			dst.SetZero()
+			return own.Get(v, dst.Addr().Interface())
+		},
+	}
+}
+
 func (c *compiler) build(t reflect.Type) (converter, error) {
-	if made, ok := special(t); ok {
+	if made, ok := c.special(t); ok {
 		return made, nil
 	}
 	switch kind, zero := t.Kind(), reflect.Zero(t); {

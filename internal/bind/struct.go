@@ -46,7 +46,7 @@ func (c *compiler) appendFields(all fields, typ reflect.Type, path []int) (_ fie
 		name, option, _ := strings.Cut(tag, ",")
 		switch {
 		case tag == "-" || f.Name == "_":
-		case f.Anonymous && tag == "" && f.Type.Kind() == reflect.Struct && !isSpecial(f.Type):
+		case f.Anonymous && tag == "" && f.Type.Kind() == reflect.Struct && !c.isSpecial(f.Type):
 			all, err = c.appendFields(all, f.Type, index)
 		case !f.IsExported():
 			err = record.Errorf(record.ErrUsage, "field %s of the Go type %s would be lost; export it, or tag it `hfmt:\"-\"`", f.Name, typ)
@@ -65,8 +65,8 @@ func (c *compiler) appendFields(all fields, typ reflect.Type, path []int) (_ fie
 }
 
 // isSpecial reports whether a struct is one value, not its fields.
-func isSpecial(typ reflect.Type) bool {
-	_, ok := special(typ)
+func (c *compiler) isSpecial(typ reflect.Type) bool {
+	_, ok := c.special(typ)
 	return ok
 }
 

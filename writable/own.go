@@ -1,0 +1,20 @@
+package writable
+
+// Marshal appends the bytes that w writes.
+func Marshal(dst []byte, w Writable) ([]byte, error) {
+	out := Output{buf: dst}
+	if w.WriteFields(&out); out.err != nil {
+		return dst, out.err
+	}
+	return out.buf, nil
+}
+
+// Unmarshal has w read all of data, which w may keep parts of.
+func Unmarshal(data []byte, w Writable) error {
+	in := Input{data: data}
+	w.ReadFields(&in)
+	if in.expectEnd(); in.err != nil {
+		return in.fault()
+	}
+	return nil
+}
