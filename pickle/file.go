@@ -47,11 +47,13 @@ func HasMagic(value []byte) bool {
 		return false
 	}
 	size, first, second := binary.BigEndian.Uint32(rest), rest[lengthSize], rest[lengthSize+1]
-	if rest = rest[lengthSize:]; size < 2 || uint64(size) <= uint64(len(rest)) && rest[size-1] != opStop {
-		return false
+	if first == opProto {
+		return size > 2 && second >= 2 && second <= highestProtocol
 	}
-	return first == opProto && second >= 2 && second <= highestProtocol ||
-		first == opMark && second == opList || first == opEmptyList && (second == opBinPut || second == opMark)
+	// Protocols 0 and 1 start as text might, so look at the end too, if it is here.
+	rest = rest[lengthSize:]
+	return (first == opMark && second == opList || first == opEmptyList && (second == opBinPut || second == opMark)) &&
+		size > 2 && (uint64(size) > uint64(len(rest)) || rest[size-1] == opStop)
 }
 
 // Encoding is the record.Encoding of a pickle file's records, each of which

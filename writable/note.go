@@ -32,8 +32,8 @@ func (d *decoder) remark(ref record.Ref, about subject, label string, data []byt
 	note := append(append(d.note[:0], noteMark...), byte(about))
 	note = AppendVInt(note, int64(len(label)+len(data)))
 	note = append(append(note, label...), data...)
-	if inner := d.tree.Value(ref).Note(); inner != nil {
-		note = append(note, inner[len(noteMark):]...)
+	if d.tree.Value(ref).Note() != nil {
+		note = append(note, remarksOn(d.tree.Value(ref))...)
 		d.tree.Rewind(d.tree.Next() - 1)
 	}
 	d.tree.Annotate(ref, note)

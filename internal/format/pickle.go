@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/pickle"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/sequencefile"
@@ -17,15 +16,6 @@ var pickleFile = &Format{
 		return openPacked(in, opts, pickle.Encoding{Limits: opts.Limits})
 	},
 	Show: pyLines.show, Target: pickleTarget,
-}
-
-var objectFile = &Format{
-	Name: "objectfile", Summary: "Java and Scala objects, as objectFile reads them",
-	Marks: func(in *Input, opts *ReadOptions) bool { return javaser.IsArray(firstSparkValue(in, opts)) },
-	Open: func(in *Input, opts *ReadOptions) (*File, error) {
-		return openPacked(in, opts, javaser.Arrays{Limits: opts.Limits})
-	},
-	Show: scalaLines.show,
 }
 
 // firstSparkValue returns the start of the first value, if in has the classes of a pickle or object file.

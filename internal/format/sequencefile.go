@@ -90,10 +90,11 @@ func openSequenceFile(in *Input, opts *ReadOptions) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file.Schema = encoding.Schema()
 	if !opts.Raw {
+		findJavaObjects(in, opts, encoding)
 		file.Notes = slices.Concat(noteUnknown("key", encoding.Key), noteUnknown("value", encoding.Value))
 	}
+	file.Schema = encoding.Schema()
 	eachBatch(file, func(b *record.Batch, _ bool) error {
 		b.Encoding = encoding
 		return nil

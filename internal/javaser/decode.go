@@ -1,10 +1,12 @@
 package javaser
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hfmt/hfmt/internal/sharing"
@@ -23,14 +25,15 @@ const lengthSize = 4
 
 // IsArray reports whether a serialized BytesWritable starts as the records of Spark's object and pickle files do.
 func IsArray(value []byte) bool {
-	const start = Magic + string(rune(tcArray))
-	return len(value) > lengthSize+len(start) && string(value[lengthSize:lengthSize+len(start)]) == start &&
-		int(binary.BigEndian.Uint32(value)) == len(value)-lengthSize
+	return len(value) > lengthSize && bytes.HasPrefix(value[lengthSize:], []byte(Magic+string(rune(tcArray))))
 }
 
 func (p *Parser) parseArray(value []byte, limits record.Limits) (id, error) {
 	if !IsArray(value) {
 		return null, record.Errorf(record.ErrCorrupt, "the value is not a serialized Java array, as those of Spark's pickle and object files are; try --from sequencefile")
+	}
+	if size := binary.BigEndian.Uint32(value); int(size) != len(value)-lengthSize {
+		return null, record.Errorf(record.ErrCorrupt, "a BytesWritable claims %d bytes, but holds %d", size, len(value)-lengthSize)
 	}
 	return p.parse(value, lengthSize+len(Magic), limits)
 }
@@ -95,34 +98,26 @@ func (p *Parser) addElements(rows *record.Rows, value []byte, limits record.Limi
 	return p.err
 }
 
-// Objects is the record.Encoding of a SequenceFile that JavaSerialization wrote:
-// each key and each value is a stream that lacks its header.
-type Objects struct{ Limits record.Limits }
-
-// Decode implements record.Encoding.
-func (e Objects) Decode(b *record.Batch) error {
+// Decode adds the value of a stream that lacks its header, as Hadoop's JavaSerialization writes each key and value.
+func Decode(t *record.Tree, data []byte, limits record.Limits) (record.Ref, error) {
 	p := parsers.Get().(*Parser)
 	defer release(p)
-	for i := range b.Values {
-		key, err := p.addObject(&b.Rows.Tree, b.Key(i), e.Limits)
-		if err != nil {
-			return b.Fail(i, err)
-		}
-		value, err := p.addObject(&b.Rows.Tree, b.Value(i), e.Limits)
-		if err != nil {
-			return b.Fail(i, err)
-		}
-		b.Rows.AddRecord(key, value)
-	}
-	return nil
-}
-
-func (p *Parser) addObject(t *record.Tree, data []byte, limits record.Limits) (record.Ref, error) {
 	v, _ := p.parse(data, 0, limits)
 	if budget := sharing.NewBudget(limits, len(data), t); !p.admit(v, &budget) {
 		return 0, p.err
 	}
 	return p.flatten(t, v), nil
+}
+
+// IsSerialized reports whether a SequenceFile's class is stored by JavaSerialization.
+// No Writable is one of Java's or Scala's own classes; for any other, a stored value tells.
+func IsSerialized(class string, sample []byte) bool {
+	if strings.HasPrefix(class, "java.") || strings.HasPrefix(class, "scala.") || strings.HasPrefix(class, "[") {
+		return true
+	}
+	const nameAt = 5 // after three type codes and a length
+	return len(sample) > nameAt && sample[0] == tcReset && (sample[1] == tcObject || sample[1] == tcEnum) &&
+		sample[2] == tcClassDesc && bytes.HasPrefix(sample[nameAt:], []byte(class))
 }
 
 // admit reports whether v may be flattened.

@@ -1,5 +1,7 @@
-// Has Spark save (name, value) pairs with saveAsObjectFile and saveAsTextFile.
+// Has Spark save (name, value) pairs with saveAsObjectFile and saveAsTextFile, and SequenceFiles with JavaSerialization.
 import java.{time => jt, util => ju}
+import org.apache.hadoop.io.Text
+import org.apache.hadoop.mapred.SequenceFileOutputFormat
 import org.apache.spark.{SparkConf, SparkContext}
 import org.apache.spark.sql.Row
 import org.apache.spark.sql.catalyst.expressions.GenericRowWithSchema
@@ -84,6 +86,11 @@ object ObjectFiles {
     val loop = new Link(null)
     loop.next = loop
     sc.parallelize(Seq(new Link(null), loop), 1).saveAsObjectFile(s"$out/cycle")
+    sc.hadoopConfiguration.set("io.serializations", "org.apache.hadoop.io.serializer.WritableSerialization,org.apache.hadoop.io.serializer.JavaSerialization")
+    val people = sc.parallelize(Seq(2L -> Person(30, "Ann", List("x")), 1L -> Person(4, "Bo", Nil)), 1)
+    people.saveAsHadoopFile(s"$out/people.seq", classOf[java.lang.Long], classOf[Person], classOf[SequenceFileOutputFormat[_, _]])
+    people.map(p => (new Text(p._2.name), p._2.name.getBytes)).saveAsHadoopFile(
+      s"$out/mixed.seq", classOf[Text], classOf[Array[Byte]], classOf[SequenceFileOutputFormat[_, _]])
     sc.stop()
   }
 }

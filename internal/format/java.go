@@ -1,0 +1,35 @@
+package format
+
+import (
+	"github.com/hfmt/hfmt/internal/javaser"
+	"github.com/hfmt/hfmt/sequencefile"
+	"github.com/hfmt/hfmt/writable"
+)
+
+var objectFile = &Format{
+	Name: "objectfile", Summary: "Java and Scala objects, as objectFile reads them",
+	Marks: func(in *Input, opts *ReadOptions) bool { return javaser.IsArray(firstSparkValue(in, opts)) },
+	Open: func(in *Input, opts *ReadOptions) (*File, error) {
+		return openPacked(in, opts, javaser.Arrays{Limits: opts.Limits})
+	},
+	Show: scalaLines.show,
+}
+
+// findJavaObjects gives their meaning to the classes of a SequenceFile that JavaSerialization stored.
+func findJavaObjects(in *Input, opts *ReadOptions, encoding *writable.Encoding) {
+	if !encoding.Key.Opaque() && !encoding.Value.Opaque() {
+		return
+	}
+	var first sequencefile.Record
+	if r, err := sequencefile.NewReader(in.Stream(), &sequencefile.ReaderOptions{Limits: opts.Limits}); err == nil {
+		defer func() { _ = r.Close() }() // it owns no file
+		first, _ = r.Next()              // reading will report a fault
+	}
+	recognise := func(c *writable.Class, sample []byte) *writable.Class {
+		if c.Opaque() && javaser.IsSerialized(c.Name(), sample) {
+			return writable.Serialized(c.Name())
+		}
+		return c
+	}
+	encoding.Key, encoding.Value = recognise(encoding.Key, first.Key), recognise(encoding.Value, first.Value)
+}
