@@ -15,6 +15,11 @@ var objectFile = &Format{
 	Show: scalaLines.show,
 }
 
+// DamageConfuses reports whether one flipped bit can make a file of one format look like the other.
+func DamageConfuses(a, b *Format) bool {
+	return a == pickleFile && b == objectFile || a == objectFile && b == pickleFile
+}
+
 // findJavaObjects gives their meaning to the classes of a SequenceFile that JavaSerialization stored.
 func findJavaObjects(in *Input, opts *ReadOptions, encoding *writable.Encoding) {
 	if !encoding.Key.Opaque() && !encoding.Value.Opaque() {

@@ -41,7 +41,7 @@ func (f *File) detect(in *format.Input) (*format.Format, error) {
 	switch {
 	case !lead.Textual && (marked == nil || marked == format.SequenceFile && leadExtension == nil):
 		return lead, nil
-	case lead.Textual && marked != nil && leadExtension == nil:
+	case lead.Textual && marked != nil && leadExtension == nil, format.DamageConfuses(marked, lead):
 		return found, record.Errorf(record.ErrCorrupt,
 			"its format is %s, but %s, beside it, has no such marks and may be damaged; name the format with --from, or give the two as separate arguments",
 			marked.Name, f.lead.Path)

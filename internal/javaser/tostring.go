@@ -137,7 +137,7 @@ func appendMap(dst []byte, v record.Value, label []byte) []byte {
 // appendStruct prints an object as a case class does, and any other Struct as a Row.
 func appendStruct(dst []byte, v record.Value) []byte {
 	open, end, before := "[", "]", ""
-	skip := v.Tag() == record.Object && v.Len() > 0
+	skip := v.Tag() == record.Object && v.Len() > 0 && v.First().Next().Kind() == record.String
 	if skip {
 		class := v.First().Next().Bytes()
 		class, isModule := bytes.CutSuffix(class, []byte("$"))

@@ -53,6 +53,9 @@ func (p *parser) line(line []byte) bool {
 		return false
 	}
 	v := p.tree.Value(ref)
+	if t := NoteOf(v).Type; t == DenseVector || t == SparseVector || t == LabeledPoint {
+		return false // their str is not their repr
+	}
 	if v.Kind() >= record.List && v.Tag() != record.Object || v.Tag() == record.ByteArray {
 		return true
 	}
