@@ -80,13 +80,25 @@ func (j *Job) Source(ctx context.Context) (*engine.Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		transformed, err := transform.Apply(ctx, src, j.Steps, j.Running)
+		transformed, err := transform.Apply(ctx, src, j.Steps, j.shuffleOptions())
 		if err != nil {
 			return nil, err
 		}
 		j.transformed = transformed
 	}
 	return j.transformed.Source, nil
+}
+
+// shuffleOptions tells the shuffles about the output. One stream needs only one part, which keeps it in key order.
+func (j *Job) shuffleOptions() transform.Options {
+	opts := j.Running
+	opts.KeyClass = j.Write.KeyClass
+	if write := j.Write; j.Output == "" {
+		opts.Partitions = max(opts.Partitions, 1)
+	} else if directory, _ := write.Resolve(j.Output); !directory {
+		opts.Partitions = max(opts.Partitions, 1)
+	}
+	return opts
 }
 
 // Show prints the records as the tools of their formats would.

@@ -13,7 +13,7 @@ import (
 
 // open finds the parts, and makes the result's source.
 func (r *Result) open(ctx context.Context) error {
-	if err := r.store.narrow(ctx); err != nil {
+	if err := cmp.Or(r.addZero(ctx), r.store.narrow(ctx)); err != nil {
 		return err
 	}
 	cuts := r.store.cuts(r.op.Group != 0)
@@ -32,6 +32,15 @@ func (r *Result) open(ctx context.Context) error {
 		r.Source = r.source(r.groupSchema(), cuts, r.newCombining)
 	}
 	return nil
+}
+
+func (r *Result) addZero(ctx context.Context) error {
+	if !r.op.ZeroIfEmpty || len(r.store.runs) > 0 {
+		return nil
+	}
+	var tree record.Tree
+	s, zero := r.store.newSorter(ctx, r.store.share), tree.Value(tree.AddInt(record.Plain, 0))
+	return cmp.Or(s.addEntry(record.AppendPacked(nil, zero), appendPlace(nil, nil, 0)), s.finish())
 }
 
 // cuts returns keys, in order, that cut the entries into pieces of about the same size.

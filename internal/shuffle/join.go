@@ -22,7 +22,7 @@ const rightSender, leftSender = 0, 1
 func Join(ctx context.Context, left, right *engine.Source, outer Outer, op Op, opts Options) (*Result, error) {
 	op = Op{
 		Order: ByKey, Hash: cmp.Or(op.Hash, partition.Default), Place: op.Place,
-		Partitions: cmp.Or(op.Partitions, max(countFiles(left), countFiles(right))),
+		Partitions: cmp.Or(op.Partitions, max(CountFiles(left), CountFiles(right))),
 	}
 	r, err := runAll(ctx, op, opts, []*engine.Source{rightSender: right, leftSender: left}...)
 	if err != nil {

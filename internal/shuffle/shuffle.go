@@ -38,6 +38,8 @@ type Op struct {
 	Group Grouping
 	// Combiner makes the value for a group, unless Group is Distinct.
 	Combiner func() Combiner
+	// ZeroIfEmpty makes All, with [Sum] or [Count], give 0 when there are no records.
+	ZeroIfEmpty bool
 
 	// Partitions is the number of parts. Zero means one for each file of the source.
 	Partitions int
@@ -84,12 +86,12 @@ func (op *Op) placed() bool { return op.Partitions > 1 && (op.Hash != 0 || op.Pl
 
 // Run reads src once, and returns its records as op arranges them.
 func Run(ctx context.Context, src *engine.Source, op Op, opts Options) (*Result, error) {
-	op.Partitions = cmp.Or(op.Partitions, countFiles(src))
+	op.Partitions = cmp.Or(op.Partitions, CountFiles(src))
 	if op.Group == 0 || op.Partitions == 1 {
 		return runAll(ctx, op, opts, src)
 	}
 	// Groups are placed afterwards, since the types of the keys that are kept decide their hashes.
-	groups, err := runAll(ctx, Op{Group: op.Group, Combiner: op.Combiner, Partitions: 1}, opts, src)
+	groups, err := runAll(ctx, Op{Group: op.Group, Combiner: op.Combiner, ZeroIfEmpty: op.ZeroIfEmpty, Partitions: 1}, opts, src)
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +100,8 @@ func Run(ctx context.Context, src *engine.Source, op Op, opts Options) (*Result,
 	return runAll(ctx, place, groups.Beside(opts), groups.Source)
 }
 
-// countFiles returns the number of partitions that do not go on from another, which no split size changes.
-func countFiles(src *engine.Source) (files int) {
+// CountFiles returns the number of partitions that do not go on from another, which no split size changes.
+func CountFiles(src *engine.Source) (files int) {
 	for _, pieces := range src.Partitions {
 		files++
 		for first := range pieces {

@@ -2,9 +2,11 @@
 package transform
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/shuffle"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -16,9 +18,12 @@ type Options struct {
 	Jobs        int    // cores to use; 0: all
 	Memory      int64  // bytes that shuffles may hold before they spill; 0: a default
 	TempDir     string // where they spill; empty: the system's place
-	Partitions  int    // of the last shuffle; 0: as many as its input has
+	Partitions  int    // of the last shuffle; 0: one for each input file
 	Partitioner string // hadoop, spark or pyspark; if set, the records end up placed by key
 	Limits      record.Limits
+	// KeyClass is the Writable class that keys will be written as, if the user named
+	// one. The last shuffle sorts and places them as that class.
+	KeyClass string
 }
 
 // Result is the transformed records, which can be run many times until Close.
@@ -26,20 +31,57 @@ type Result struct {
 	Source *engine.Source
 	// Placed says that a shuffle or a partitioner has made the partitions.
 	Placed bool
+
+	shuffled *shuffle.Result
 }
 
 // Close frees the memory and temporary files of the shuffles.
-func (r *Result) Close() error { return nil }
+func (r *Result) Close() error {
+	if r.shuffled == nil {
+		return nil
+	}
+	return r.shuffled.Close()
+}
 
 // Check returns an error matching [record.ErrUsage] if the steps cannot run. It does no I/O.
 func Check(steps []Step, opts Options) error {
-	if len(steps) > 0 || opts.Partitioner != "" {
-		return record.Errorf(record.ErrUsage, "transforms are not available in this build")
-	}
-	return nil
+	_, err := Plan(steps, opts)
+	return err
 }
 
 // Apply runs src up to the last shuffle, and leaves the steps after it to the result's source.
-func Apply(_ context.Context, src *engine.Source, steps []Step, opts Options) (*Result, error) {
-	return &Result{Source: src}, Check(steps, opts)
+func Apply(ctx context.Context, src *engine.Source, steps []Step, opts Options) (*Result, error) {
+	stages, err := Plan(steps, opts)
+	if err != nil {
+		return nil, err
+	}
+	files, r := shuffle.CountFiles(src), &Result{Source: src}
+	for i, stage := range stages {
+		r.Source = stage.Narrow(r.Source)
+		if stage.Shuffle == nil {
+			break
+		}
+		op := *stage.Shuffle
+		if isLast := i == len(stages)-2; isLast {
+			op.Partitions = cmp.Or(op.Partitions, files)
+		}
+		if err := r.shuffle(ctx, op, opts); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// shuffle replaces the source, and closes the shuffle that it came from.
+func (r *Result) shuffle(ctx context.Context, op shuffle.Op, opts Options) error {
+	budget := shuffle.Options{Jobs: opts.Jobs, Memory: opts.Memory, TempDir: opts.TempDir}
+	if r.shuffled != nil {
+		budget = r.shuffled.Beside(budget)
+	}
+	next, err := shuffle.Run(ctx, r.Source, op, budget)
+	_ = r.Close() // its files have been read
+	if err == nil {
+		*r = Result{Source: next.Source, Placed: true, shuffled: next}
+	}
+	return err
 }

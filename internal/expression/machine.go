@@ -1,0 +1,133 @@
+package expression
+
+import (
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/builtin"
+	"github.com/expr-lang/expr/checker"
+	"github.com/expr-lang/expr/compiler"
+	"github.com/expr-lang/expr/conf"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/vm"
+
+	"github.com/hfmt/hfmt/record"
+)
+
+// ourCall is the name that expr's machine calls our functions by. Its first argument is an index in bridge.calls.
+const ourCall = "$call"
+
+// compileForMachine has expr's machine evaluate a node.
+func (e *Evaluator) compileForMachine(node ast.Node) (eval, error) {
+	config := conf.New(map[string]any{})
+	config.Functions[ourCall] = &builtin.Function{Name: ourCall, Func: e.callFromMachine}
+	tree := &parser.Tree{Node: node, Source: file.NewSource(e.source)}
+	p := patcher{Evaluator: e, paths: map[ast.Node]ast.Node{}}
+	if ast.Walk(&tree.Node, visitor(p.patch)); p.err != nil {
+		return nil, p.err
+	}
+	if _, err := checker.Check(tree, config); err != nil {
+		return nil, err
+	}
+	program, err := compiler.Compile(tree, config)
+	const elementCost = 16
+	machine := &vm.VM{MemoryBudget: uint(e.limits.MaxRecordSize()/elementCost + 1)}
+	return func() (record.Value, error) {
+		clear(e.originals)
+		result, err := machine.Run(program, nil)
+		if err != nil {
+			return e.null, briefly(err, false)
+		}
+		return e.fromGo(result)
+	}, err
+}
+
+func (e *Evaluator) callFromMachine(arguments ...any) (any, error) {
+	base := len(e.stack)
+	for _, argument := range arguments[1:] {
+		v, err := e.fromGo(argument)
+		if err != nil {
+			return nil, err
+		}
+		e.stack = append(e.stack, v)
+	}
+	values := e.stack[base:]
+	e.stack = e.stack[:base]
+	result, err := e.calls[arguments[0].(int)](e, values)
+	if err != nil {
+		return nil, err
+	}
+	return e.toGo(result)
+}
+
+// patcher replaces whatever expr would do loosely with a call to one of our functions.
+type patcher struct {
+	*Evaluator
+	paths map[ast.Node]ast.Node // for each call that fetches a part of the record, the path to it
+	err   error
+}
+
+// isPath reports whether a node is a name followed by any number of literal members.
+func isPath(node ast.Node) bool {
+	switch n := node.(type) {
+	case *ast.IdentifierNode:
+		return true
+	case *ast.MemberNode:
+		return isPlainMember(n) && isPath(n.Node)
+	default:
+		return false
+	}
+}
+
+func isPlainMember(n *ast.MemberNode) bool {
+	_, named := n.Property.(*ast.StringNode)
+	_, numbered := n.Property.(*ast.IntegerNode)
+	return !n.Method && (named || numbered)
+}
+
+func (p *patcher) patch(node *ast.Node) {
+	switch n := (*node).(type) {
+	case *ast.IdentifierNode:
+		if n.Value == keyName || n.Value == valueName {
+			p.fetch(node, n)
+		}
+	case *ast.MemberNode:
+		if path := p.paths[n.Node]; path != nil && isPlainMember(n) {
+			p.fetch(node, &ast.MemberNode{Node: path, Property: n.Property, Optional: n.Optional})
+		} else if !n.Method {
+			p.replace(node, memberOperator(n.Optional).call, n.Node, n.Property)
+		}
+	case *ast.UnaryNode:
+		p.replace(node, lookUp(n.Operator).call, n.Node)
+	case *ast.BinaryNode:
+		if apply := operatorNamed(n.Operator); apply != nil {
+			p.replace(node, apply.call, n.Left, n.Right)
+		} else if isLogical(n.Operator) {
+			p.replace(&n.Left, condition, n.Left)
+			p.replace(&n.Right, condition, n.Right)
+		}
+	case *ast.ConditionalNode:
+		p.replace(&n.Cond, condition, n.Cond)
+	case *ast.MapNode:
+		p.replace(node, makeMap, entriesOf(n)...)
+	case *ast.BuiltinNode:
+		if f := lookUp(n.Name); f.replaces {
+			p.replace(node, f.call, n.Arguments...)
+		}
+	}
+}
+
+// fetch follows a path outside the machine, so that only what it leads to becomes a Go value.
+func (p *patcher) fetch(node *ast.Node, path ast.Node) {
+	follow, err := p.compile(path)
+	if err != nil {
+		p.err = err
+	}
+	p.replace(node, func(*Evaluator, []record.Value) (record.Value, error) { return follow() })
+	p.paths[*node] = path
+}
+
+func (p *patcher) replace(node *ast.Node, call function, arguments ...ast.Node) {
+	arguments = append([]ast.Node{&ast.IntegerNode{Value: len(p.calls)}}, arguments...)
+	p.calls = append(p.calls, call)
+	ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: ourCall}, Arguments: arguments})
+}
