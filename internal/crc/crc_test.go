@@ -113,7 +113,7 @@ func TestReadsStopExactlyAtTheBadChunk(t *testing.T) {
 
 func TestEveryCutIsAFault(t *testing.T) {
 	data, dir := noise(100), t.TempDir()
-	for n := range len(data) {
+	for n := range data {
 		if _, err := readAll(write(t, dir, data[:n], sums(data, 16))); !errors.Is(err, ErrMismatch) {
 			t.Fatalf("cut at %d: %v", n, err)
 		}

@@ -101,8 +101,6 @@ func (a access) forOtherGroup() access {
 
 var errHeld = errors.New("another run is using it")
 
-func everyName(string) bool { return true }
-
 // isMissing reports whether err says that a path names nothing.
 func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)

@@ -160,10 +160,14 @@ type javaException interface {
 	hdfs.Error
 }
 
+func className(e javaException) string {
+	return e.Exception()[strings.LastIndexByte(e.Exception(), '.')+1:]
+}
+
 // isTransient tells a failure to get an answer from an answer.
 func isTransient(err error) bool {
 	if remote, ok := errors.AsType[javaException](err); ok {
-		return strings.HasSuffix(remote.Exception(), ".RetriableException")
+		return className(remote) == "RetriableException"
 	}
 	for _, answer := range []error{
 		fs.ErrNotExist, fs.ErrExist, fs.ErrPermission, fs.ErrInvalid, fs.ErrClosed, syscall.ENOTDIR,
@@ -185,7 +189,7 @@ func explainHDFS(err error) error {
 		}
 		return err
 	}
-	class := remote.Exception()[strings.LastIndexByte(remote.Exception(), '.')+1:]
+	class := className(remote)
 	message, _, _ := strings.Cut(remote.Message(), "\n")
 	switch class {
 	case "FileNotFoundException":

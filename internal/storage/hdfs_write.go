@@ -3,11 +3,12 @@ package storage
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,31 +19,37 @@ import (
 
 const (
 	hdfsBufferSize = 1 << 20
-	// maxSpool bounds the local copy from which a file is written again.
-	maxSpool = 4 << 30
 	// writePatience outlasts the 30 seconds after which a NameNode calls a silent DataNode stale.
 	writePatience = time.Minute
 )
 
-// hdfsWriter writes a file, and writes it again from the start if a DataNode
-// fails, since the library cannot mend a broken pipeline.
+// hdfsWriter writes a file in segments of one block. Each is a file of its own,
+// written again if a DataNode fails, and then joined on by the NameNode.
+//
+// The library can neither mend a pipeline nor avoid a dead node, which the NameNode
+// offers for minutes yet. A long file that started over would meet it every time.
 type hdfsWriter struct {
-	ctx     context.Context
-	cluster *hdfsCluster
-	name    string
-	access  access
+	ctx         context.Context
+	cluster     *hdfsCluster
+	name        string
+	access      access
+	segmentSize int64
 
-	mu      sync.Mutex       // an abort closes it from another goroutine
+	mu     sync.Mutex    // an abort closes it from another goroutine
+	stored int64         // bytes in the finished segments
+	spool  *scratch.File // the sent bytes of this segment; nil if they could not be kept
+	err    error
+
+	segment string           // the path of this one
 	file    *hdfs.FileWriter // nil until there is something to send, and after a failure
-	tried   bool             // a file of this name may be there
-	pending []byte
+	tried   bool             // a file may be at that path
 	sent    int64
-	spool   *scratch.File // the sent bytes; nil if they could not be kept
-	err     error
+	pending []byte
 }
 
 func (h *hdfsCluster) create(ctx context.Context, name string, like access, _ bool) (io.WriteCloser, error) {
-	return &hdfsWriter{ctx: ctx, cluster: h, name: name, access: like}, nil
+	blocks := (hdfsBufferSize + h.blockSize - 1) / h.blockSize // more than one only if they are tiny
+	return &hdfsWriter{ctx: ctx, cluster: h, name: name, segment: name, access: like, segmentSize: blocks * h.blockSize}, nil
 }
 
 func (w *hdfsWriter) Write(p []byte) (int, error) {
@@ -50,13 +57,10 @@ func (w *hdfsWriter) Write(p []byte) (int, error) {
 	defer w.mu.Unlock()
 	done := 0
 	for w.err == nil && done < len(p) {
-		n := min(len(p)-done, hdfsBufferSize-len(w.pending))
-		w.pending, done = append(w.pending, p[done:done+n]...), done+n
-		if len(w.pending) < hdfsBufferSize {
-			break
-		}
-		if w.err = w.deliver(false); w.err == nil {
-			w.keep()
+		full := int(min(hdfsBufferSize, w.segmentSize-w.sent))
+		n := min(len(p)-done, full-len(w.pending))
+		if w.pending, done = append(w.pending, p[done:done+n]...), done+n; len(w.pending) == full {
+			w.err = w.flush(w.sent+int64(full) == w.segmentSize)
 		}
 	}
 	return done, w.err
@@ -65,8 +69,8 @@ func (w *hdfsWriter) Write(p []byte) (int, error) {
 func (w *hdfsWriter) Close() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.err == nil {
-		w.err = w.deliver(true)
+	if w.err == nil && (w.stored == 0 || w.sent > 0 || len(w.pending) > 0) {
+		w.err = w.flush(true)
 	}
 	err := w.err
 	w.err = fs.ErrClosed
@@ -89,71 +93,103 @@ func (w *hdfsWriter) dropSpool() {
 	}
 }
 
-// keep moves the pending bytes to the spool. Without one the write goes on, but has only one try.
+// flush sends the pending bytes and, if they are its last, finishes the segment.
+func (w *hdfsWriter) flush(last bool) error {
+	worth := func(err error) bool { return (w.sent == 0 || w.spool != nil) && isWorthRewriting(err) }
+	if err := retry(w.ctx, writePatience, worth, func() error { return w.deliver(last) }); err != nil {
+		if w.ctx.Err() == nil && isWorthRewriting(err) {
+			return fmt.Errorf("writing to the DataNodes failed: %w", explainHDFS(err))
+		}
+		return explainHDFS(err)
+	}
+	if last {
+		w.stored, w.sent = w.stored+w.sent+int64(len(w.pending)), 0
+		w.segment, w.tried = join(parent(w.name), "."+rand.Text()), false
+	} else {
+		w.keep()
+	}
+	w.pending = w.pending[:0]
+	return nil
+}
+
+// keep copies the pending bytes to the spool. Without one the segment goes on, but has only one try.
 func (w *hdfsWriter) keep() {
-	if w.sent == 0 {
+	if w.sent == 0 && w.spool == nil {
 		w.spool, _ = scratch.Create("")
 	}
-	w.sent += int64(len(w.pending))
 	if w.spool != nil {
-		if _, err := w.spool.Write(w.pending); err != nil || w.sent > maxSpool {
+		if _, err := w.spool.WriteAt(w.pending, w.sent); err != nil {
 			w.dropSpool()
 		}
 	}
-	w.pending = w.pending[:0]
+	w.sent += int64(len(w.pending))
 }
 
-// deliver sends the pending bytes and, if they are the last, completes the file.
+// deliver is one try. After a failure, it starts from the segment's first byte.
 func (w *hdfsWriter) deliver(last bool) error {
-	worth := func(err error) bool { return (w.sent == 0 || w.spool != nil) && isWorthRewriting(err) }
-	err := retry(w.ctx, writePatience, worth, func() error {
-		var data io.Reader = bytes.NewReader(w.pending)
-		if w.file == nil {
-			if err := w.start(); err != nil {
-				return err
-			}
-			if w.sent > 0 {
-				data = io.MultiReader(io.NewSectionReader(w.spool, 0, w.sent), data)
-			}
+	var data io.Reader = bytes.NewReader(w.pending)
+	if w.file == nil {
+		if err := w.start(); err != nil {
+			return err
 		}
-		return w.send(data, last)
-	})
-	if err != nil && w.ctx.Err() == nil && isWorthRewriting(err) {
-		return fmt.Errorf("writing to the DataNodes failed: %w", explainHDFS(err))
+		if w.sent > 0 {
+			data = io.MultiReader(io.NewSectionReader(w.spool, 0, w.sent), data)
+		}
 	}
-	return explainHDFS(err)
+	if err := w.send(data, last); err != nil || !last || w.stored == 0 {
+		return err
+	}
+	return w.cluster.concat(w.ctx, w.name, w.stored, w.segment)
+}
+
+// concat moves a segment's blocks to the end of a file that had the given size. It is safe to repeat.
+func (h *hdfsCluster) concat(ctx context.Context, name string, size int64, segment string) error {
+	return tell(ctx, h.nodes, func(c *hdfs.Client) error {
+		info, err := c.Stat(name)
+		if err != nil {
+			return err
+		} else if info.Size() > size {
+			return c.RemoveAll(segment) // an earlier try was done, and only its reply was lost
+		}
+		_, err = callNameNode[struct{}](c, "concat", map[string]any{"trg": name, "srcs": []string{segment}})
+		return err
+	})
 }
 
 func isWorthRewriting(err error) bool {
 	if remote, ok := errors.AsType[javaException](err); ok {
-		// A bare IOException is how the NameNode says that it has too few DataNodes.
-		return strings.HasSuffix(remote.Exception(), ".IOException") || strings.HasSuffix(remote.Exception(), ".NotReplicatedYetException")
+		// A bare IOException says that there are too few DataNodes. A segment in a snapshot cannot be joined on.
+		return slices.Contains([]string{"IOException", "NotReplicatedYetException", "SnapshotException"}, className(remote))
 	}
 	return isTransient(err)
 }
 
 func (w *hdfsWriter) start() (err error) {
-	h := w.cluster
+	h, name, like, tried := w.cluster, w.segment, w.access, w.tried
+	w.tried = true
 	w.file, err = ask(w.ctx, h.nodes, func(c *hdfs.Client) (*hdfs.FileWriter, error) {
-		if w.tried {
-			if err := c.RemoveAll(w.name); err != nil {
+		if tried {
+			if err := c.RemoveAll(name); err != nil {
 				return nil, err
 			}
 		}
-		w.tried = true
-		file, err := c.CreateFile(w.name, h.replication, h.blockSize, 0o666&^h.umask)
+		tried = true
+		file, err := c.CreateFile(name, h.replication, h.blockSize, 0o666&^h.umask)
 		if err != nil {
 			return nil, err
 		}
-		info, err := c.Stat(w.name)
+		info, err := c.Stat(name)
 		if err == nil {
 			err = checkPlain(info) // a directory's policy shows in its new files
 		}
-		if err == nil && w.access.perm != 0 {
-			err = grantHDFS(c, w.name, w.access)
+		if err == nil && like.perm != 0 {
+			err = grantHDFS(c, name, like)
 		}
 		return file, err
 	})
+	if err != nil {
+		w.dropFile()
+	}
 	return err
 }
 
