@@ -58,12 +58,15 @@ func chooseNamed(name, layout, stored string, t *record.Type) (*Class, error) {
 	if stored != "" && headerName(name) == stored {
 		return Choose("", layout, t, false)
 	}
-	if full, _ := fullName(name); builtIn(full) != nil {
-		return builtIn(full), nil
-	}
 	c, err := Lookup(name, layout)
-	if err != nil || !c.Opaque() || stored == "" {
-		return c, err
+	if err != nil {
+		return nil, err
+	}
+	if own := builtIn(c.name); own != nil && !c.completes(own) && (stored != "" || hadoopClass(c.name) != nil) {
+		return own, nil
+	}
+	if !c.Opaque() || stored == "" {
+		return c, nil
 	}
 	from, err := ClassFor(t)
 	if err != nil {
@@ -72,6 +75,16 @@ func chooseNamed(name, layout, stored string, t *record.Type) (*Class, error) {
 	renamed := *from
 	renamed.name = c.name
 	return &renamed, nil
+}
+
+// completes reports whether c is own, with a layout that only tells of the classes inside it.
+func (c *Class) completes(own *Class) bool {
+	switch c.shape.(type) {
+	case *hadoopMap, *enumSet:
+		return c.kind == own.kind && c.tag == own.tag
+	default:
+		return c.shape == shape(own)
+	}
 }
 
 // impliedClass returns the class that a kind and a tag stand for, or nil.

@@ -15,6 +15,7 @@ type Class struct {
 	shape shape
 	kind  record.Kind // of its values
 	tag   record.Tag
+	quick quickForm
 	scope *scope // the classes that its layout defines
 
 	layout string // as the caller gave it
@@ -50,7 +51,7 @@ func ForHeader(name, layout string) (*Class, error) {
 
 func newClass(name string, s shape) *Class {
 	t := s.valueType()
-	return &Class{name: name, shape: s, kind: t.Kind, tag: t.Tag}
+	return &Class{name: name, shape: s, kind: t.Kind, tag: t.Tag, quick: quickFormOf(s)}
 }
 
 // keepingBytes makes c note the stored bytes of each value. source tells it from other classes.
@@ -94,6 +95,9 @@ func (c *Class) Decode(tree *record.Tree, data []byte, limits record.Limits) (re
 // Append appends v as the class stores it. A value that came from Decode gives
 // the same bytes again. One that does not fit is [record.ErrLossy].
 func (c *Class) Append(dst []byte, v record.Value) ([]byte, error) {
+	if dst, done := c.quick.append(dst, v); done {
+		return dst, nil
+	}
 	e := encoders.Get().(*encoder)
 	dst, err := e.encode(dst, c, v)
 	e.buf = nil

@@ -26,7 +26,6 @@ type Writable interface {
 // fail with [record.ErrLossy].
 type Codec[T any] struct {
 	class   *Class
-	quick   quickForm
 	binding *bind.Binding[T] // nil if *T is a Writable
 	tree    record.Tree
 	decoder decoder
@@ -55,7 +54,6 @@ func NewCodec[T any](class *Class, limits record.Limits) (*Codec[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	c.quick = new(Encoding).quickForm(c.class)
 	c.decoder.tree, c.decoder.limits, c.encoder.limits = &c.tree, limits, limits
 	return c, nil
 }
@@ -81,7 +79,7 @@ func (c *Codec[T]) decode(data []byte) (err error) {
 		return nil
 	}
 	c.tree.Reset(data)
-	ref := c.quick.add(&c.tree, data, record.Span{End: uint32(len(data))})
+	ref := c.class.quick.add(&c.tree, data, record.Span{End: uint32(len(data))})
 	if ref < 0 {
 		if ref, err = d.decode(c.class, data); err != nil {
 			return err
@@ -114,12 +112,12 @@ func (c *Codec[T]) appendHeld(dst []byte) ([]byte, error) {
 		}
 		return e.buf, nil
 	case *string:
-		if c.quick == quickText {
+		if c.class.quick == quickText {
 			e.Text(*from)
 			return e.buf, nil
 		}
 	case *[]byte:
-		if c.quick == quickBytes {
+		if c.class.quick == quickBytes {
 			e.Bytes(*from)
 			return e.buf, nil
 		}

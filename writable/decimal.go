@@ -117,7 +117,7 @@ func invert(b []byte) []byte {
 func hashDecimal(v record.Value) int32 {
 	if _, ok := remarksOn(v).find(aboutUnit); ok {
 		seconds, nanos, _ := splitSeconds(v)
-		return fold(seconds<<30 | nanos)
+		return (17*37+fold(seconds))*37 + int32(nanos) // Commons Lang's HashCodeBuilder
 	}
 	var unscaled big.Int
 	scale, err := v.LeastScale()

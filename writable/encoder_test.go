@@ -39,6 +39,7 @@ func TestQuickFormsEqualTheGeneralPath(t *testing.T) {
 			if got := b.Decode(); (got == nil) != (want == nil) {
 				t.Errorf("%s %s: %v, want %v", c.Name(), text, got, want)
 			} else if got == nil {
+				wantBytes(t, c.Name(), mustAppend(t, c, tree.Value(ref)), data)
 				wantBytes(t, c.Name(), record.AppendPacked(nil, b.Rows.At(0).Value), record.AppendPacked(nil, tree.Value(ref)))
 			}
 		}
@@ -118,6 +119,8 @@ func TestChoose(t *testing.T) {
 		{"", "", shortClass.Type(), hadoopIO + "ShortWritable", "smallint"},
 		{"", "a:int", ownType, own, "struct<a:int>"},
 		{"map", "a:int", ownType, hadoopIO + "MapWritable", ""},
+		{"map", "a:int", nil, hadoopIO + "MapWritable", "map<any,any>"},
+		{"StringTuple", "a:int", nil, "org.apache.mahout.common.StringTuple", "struct<a:int>"},
 		{"com.example.New", "a:int", ownType, "com.example.New", "struct<a:int>"},
 		{"com.example.New", "", textClass.Type(), "com.example.New", "string"},
 		{"com.example.New", "", textClass.Raw().Type(), "com.example.New", "binary"},

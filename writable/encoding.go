@@ -1,10 +1,8 @@
 package writable
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/hfmt/hfmt/record"
 )
@@ -29,7 +27,10 @@ func (enc *Encoding) Decode(b *record.Batch) error {
 	defer d.release()
 	d.transcode = enc.Transcode
 	rows := &b.Rows
-	keyForm, valueForm := enc.quickForm(enc.Key), enc.quickForm(enc.Value)
+	keyForm, valueForm := enc.Key.quick, enc.Value.quick
+	if enc.Transcode != nil {
+		keyForm, valueForm = notQuick, notQuick
+	}
 	var err error
 	for i, span := range b.Values {
 		key := keyForm.add(&rows.Tree, b.Data, b.Keys[i])
@@ -54,77 +55,4 @@ func explain(role string, c *Class, err error) error {
 		return fmt.Errorf("%s %w; check --%s-layout, or see the bytes with --raw", role, err, role)
 	}
 	return fmt.Errorf("%s %w", role, err)
-}
-
-// quickForm picks out the common scalars, which a span's length nearly decodes.
-type quickForm uint8
-
-const (
-	notQuick quickForm = iota
-	quickNull
-	quickInt
-	quickLong
-	quickDouble
-	quickText
-	quickBytes
-	quickOpaque
-)
-
-func (enc *Encoding) quickForm(c *Class) quickForm {
-	switch c.shape {
-	case null{}:
-		return quickNull
-	case intShape:
-		return quickInt
-	case longShape:
-		return quickLong
-	case doubleShape:
-		return quickDouble
-	case bytesShape:
-		return quickBytes
-	case opaqueShape:
-		return quickOpaque
-	case textShape:
-		if enc.Transcode == nil {
-			return quickText
-		}
-	}
-	return notQuick
-}
-
-// add adds the value in a span of data, which is lent to t. It returns -1 for what the class's shape must read.
-func (f quickForm) add(t *record.Tree, data []byte, s record.Span) record.Ref {
-	b := data[s.Start:s.End]
-	switch f {
-	case quickText:
-		if len(b) > 0 && int(int8(b[0])) == len(b)-1 {
-			return t.AddLent(record.String, record.Plain, record.Span{Start: s.Start + 1, End: s.End})
-		}
-		if n, size := ReadVInt(b); size > 0 && n == int64(len(b)-size) {
-			return t.AddLent(record.String, record.Plain, record.Span{Start: s.Start + uint32(size), End: s.End})
-		}
-	case quickInt:
-		if len(b) == 4 {
-			return t.AddInt(record.Int32, int64(int32(binary.BigEndian.Uint32(b))))
-		}
-	case quickLong:
-		if len(b) == 8 {
-			return t.AddInt(record.Int64, int64(binary.BigEndian.Uint64(b)))
-		}
-	case quickDouble:
-		if len(b) == 8 {
-			return t.AddFloat(record.Plain, math.Float64frombits(binary.BigEndian.Uint64(b)))
-		}
-	case quickBytes:
-		if len(b) >= 4 && int(int32(binary.BigEndian.Uint32(b))) == len(b)-4 {
-			return t.AddLent(record.Bytes, record.Plain, record.Span{Start: s.Start + 4, End: s.End})
-		}
-	case quickNull:
-		if len(b) == 0 {
-			return t.AddNull()
-		}
-	case quickOpaque:
-		return t.AddLent(record.Bytes, record.Opaque, s)
-	}
-	return -1
 }

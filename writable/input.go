@@ -120,7 +120,14 @@ func (in *Input) unsigned(size int) uint64 {
 func (in *Input) Bool() bool { return in.unsigned(1) != 0 }
 
 // Int8 reads a byte.
-func (in *Input) Int8() int8 { return int8(in.unsigned(1)) }
+func (in *Input) Int8() int8 {
+	if in.at >= len(in.data) {
+		in.short(1)
+		return 0
+	}
+	in.at++
+	return int8(in.data[in.at-1])
+}
 
 // Int16 reads a short.
 func (in *Input) Int16() int16 { return int16(in.unsigned(2)) }

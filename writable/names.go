@@ -14,8 +14,8 @@ const commonNames = "Text, IntWritable, LongWritable, DoubleWritable, FloatWrita
 
 // Hadoop's own classes, which are in use everywhere and need no compiling.
 var (
-	nullClass      = &Class{name: hadoopIO + "NullWritable", shape: null{}}
-	booleanClass   = &Class{name: hadoopIO + "BooleanWritable", shape: boolean{}, kind: record.Bool}
+	nullClass      = newClass(hadoopIO+"NullWritable", null{})
+	booleanClass   = newClass(hadoopIO+"BooleanWritable", boolean{})
 	byteClass      = newClass(hadoopIO+"ByteWritable", byteShape)
 	shortClass     = newClass(hadoopIO+"ShortWritable", shortShape)
 	intClass       = newClass(hadoopIO+"IntWritable", intShape)
@@ -33,7 +33,7 @@ var (
 
 	objectClass         = &Class{name: hadoopIO + "ObjectWritable", shape: object{}, fingerprint: "object.."}
 	primitiveArrayClass = &Class{name: hadoopIO + "ArrayPrimitiveWritable", shape: primitiveArray{}, kind: record.List, fingerprint: "array..."}
-	enumSetClass        = &Class{name: hadoopIO + "EnumSetWritable", shape: &enumSet{}, kind: record.List, fingerprint: "enumset."}
+	enumSetClass        = &Class{name: hadoopIO + "EnumSetWritable", shape: &enumSet{}, kind: record.List, tag: record.Set, fingerprint: "enumset."}
 
 	hadoopClasses = []*Class{
 		textClass, intClass, longClass, doubleClass, bytesClass, nullClass, mapClass, floatClass, booleanClass,

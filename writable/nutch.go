@@ -130,9 +130,9 @@ func (s *nutchMap) write(e *encoder, v record.Value) {
 		}
 	}
 	for _, next := range entries {
-		e.Int8(next.members[0].id)
-		e.Int8(next.members[1].id)
-		for _, m := range next.members {
+		e.Int8(next[0].id)
+		e.Int8(next[1].id)
+		for _, m := range next {
 			if m.class == textClass {
 				m.class = s.class
 			}

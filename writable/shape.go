@@ -147,6 +147,9 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 // encode appends v to dst, which an error leaves as it was.
 func (e *encoder) encode(dst []byte, c *Class, v record.Value) ([]byte, error) {
+	if dst, done := c.quick.append(dst, v); done {
+		return dst, nil
+	}
 	e.restart()
 	e.Output, e.scope = Output{buf: dst}, c.scope
 	c.writeWhole(e, v)

@@ -2,6 +2,7 @@ package writable
 
 import (
 	"encoding/hex"
+	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -122,14 +123,13 @@ func appendEntries(dst []byte, v record.Value, inOrder bool) []byte {
 		}
 		return append(dst, '}')
 	}
-	var room [16]entry
-	entries := room[:0]
-	for key, value := range v.Entries() {
-		entries = append(entries, entry{[2]member{{value: key}, {value: value}}, spread(Hash(key)), uint32(len(entries))})
+	keys, places := make([]record.Value, 0, 16), make([]place, 0, 16)
+	for key := range v.Entries() {
+		keys, places = append(keys, key), append(places, placeIn(v.Len(), len(keys), key))
 	}
-	sortAsHashMap(entries)
-	for i := range entries {
-		add(entries[i].members[0].value, entries[i].members[1].value)
+	slices.Sort(places)
+	for _, p := range places {
+		add(keys[p.index()], keys[p.index()].Next())
 	}
 	return append(dst, '}')
 }

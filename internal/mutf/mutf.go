@@ -4,6 +4,7 @@
 package mutf
 
 import (
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -48,6 +49,9 @@ func Encode(dst, text []byte) []byte { return encode(dst, text, "\xc0\x80") }
 func EncodePlainNUL(dst, text []byte) []byte { return encode(dst, text, "\x00") }
 
 func encode(dst, text []byte, nul string) []byte {
+	if !slices.ContainsFunc(text, func(c byte) bool { return c == 0 || c >= 0xf0 }) {
+		return append(dst, text...)
+	}
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)
 		switch {
@@ -75,6 +79,9 @@ func AppendUnit(dst []byte, unit rune) []byte {
 // Valid reports whether Java can read what Encode makes of text: it is UTF-8,
 // perhaps with lone surrogates.
 func Valid(text []byte) bool {
+	if utf8.Valid(text) {
+		return true
+	}
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)
 		if r == utf8.RuneError && size == 1 {
