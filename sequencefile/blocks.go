@@ -1,6 +1,8 @@
 package sequencefile
 
 import (
+	"slices"
+
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
@@ -128,33 +130,35 @@ func (r *Reader) awaitBlockMark() error {
 	return record.Errorf(record.ErrCorrupt, "the sync mark that should start a block is missing")
 }
 
+// oneByteSizes is the bound below which a vint is the byte itself. The loops
+// over every record test it themselves, since ReadVInt is too large to be inlined.
+const oneByteSizes = 0x80
+
 // describes reports whether the column has count sizes, which add up to total.
 func (c *column) describes(count, total int) bool {
-	left := int64(total)
-	for at := 0; at < len(c.sizes); count-- {
-		size, width := readSize(c.sizes, at)
-		if width <= 0 || size < 0 || size > left {
-			return false
+	sizes, left := c.sizes, int64(total)
+	for at := 0; at < len(sizes); count-- {
+		size, width := int64(sizes[at]), 1
+		if size >= oneByteSizes {
+			if size, width = writable.ReadVInt(sizes[at:]); width == 0 || size < 0 || size > left {
+				return false
+			}
 		}
-		left -= size
-		at += width
+		left, at = left-size, at+width
 	}
 	return count == 0 && left == 0
 }
 
-func readSize(sizes []byte, at int) (size int64, width int) {
-	if b := sizes[at]; b < 0x80 {
-		return int64(b), 1
-	}
-	return writable.ReadVInt(sizes[at:])
-}
-
-// take appends the spans of the column's next n entries.
+// take returns the spans of the column's next n entries, in the memory of spans.
 func (c *column) take(spans []record.Span, n int) []record.Span {
 	sizes, next, at := c.sizes, c.next, c.at
-	for range n {
-		size, width := readSize(sizes, next)
-		spans = append(spans, record.Span{Start: at, End: at + uint32(size)})
+	spans = slices.Grow(spans[:0], n)[:n]
+	for i := range spans {
+		size, width := int64(sizes[next]), 1
+		if size >= oneByteSizes {
+			size, width = writable.ReadVInt(sizes[next:])
+		}
+		spans[i] = record.Span{Start: at, End: at + uint32(size)}
 		next, at = next+width, at+uint32(size)
 	}
 	c.next, c.at = next, at
@@ -172,8 +176,8 @@ func (c *column) copyOut(dst []byte, spans []record.Span, data []byte, n int) ([
 
 func (blk *block) hasRecordOver(limit, count int) bool {
 	for k, v := 0, 0; count > 0; count-- {
-		keySize, keyWidth := readSize(blk.keys.sizes, k)
-		valueSize, valueWidth := readSize(blk.values.sizes, v)
+		keySize, keyWidth := writable.ReadVInt(blk.keys.sizes[k:])
+		valueSize, valueWidth := writable.ReadVInt(blk.values.sizes[v:])
 		if keySize+valueSize > int64(limit) {
 			return true
 		}

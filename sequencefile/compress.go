@@ -45,7 +45,7 @@ func (j *job) entries(sizesSection, dataSection int) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		sizes, data := j.sections[sizesSection], j.sections[dataSection]
 		for i, at := 0, 0; at < len(sizes); i++ {
-			size, width := readSize(sizes, at)
+			size, width := writable.ReadVInt(sizes[at:])
 			if !yield(i, data[:size]) {
 				return
 			}
