@@ -64,7 +64,7 @@ func BenchmarkWrite(b *testing.B) {
 	for input, batch := range map[string]*record.Batch{"small": firstBatch(b, rows(20_000)), "logs": firstBatch(b, logLines(5000))} {
 		for _, mode := range benchModes {
 			b.Run(input+"/"+mode.name, func(b *testing.B) {
-				w := must(sequencefile.NewWriter(io.Discard, otherClass, otherClass, &mode.opts))
+				w := must(sequencefile.NewWriter(io.Discard, nullClass, otherClass, &mode.opts))
 				for b.Loop() {
 					check(b, w.WriteBatch(batch))
 				}
@@ -86,7 +86,7 @@ func TestNothingIsAllocatedForEachRecord(t *testing.T) {
 		if n := testing.AllocsPerRun(3, func() { readSplits(f, len(data), into) }); n > 100 {
 			t.Errorf("%s: reading made %v allocations", mode.name, n)
 		}
-		w := must(sequencefile.NewWriter(io.Discard, otherClass, otherClass, &mode.opts))
+		w := must(sequencefile.NewWriter(io.Discard, nullClass, otherClass, &mode.opts))
 		if n := testing.AllocsPerRun(20, func() { check(t, w.WriteBatch(batch)) }); n > 20 {
 			t.Errorf("%s: writing made %v allocations", mode.name, n)
 		}

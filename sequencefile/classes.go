@@ -16,7 +16,14 @@ func (h Header) classes(opts *ReaderOptions) (*writable.Encoding, error) {
 	return &writable.Encoding{Key: key, Value: value, Limits: opts.Limits}, cmp.Or(keyErr, valueErr)
 }
 
-func mayBeEmpty(c *writable.Class) bool { return c.Opaque() || c.Type().Kind == record.Null }
+// allowsEmpty reports whether a stored record of no bytes may be real, and not zeroed bytes.
+// That takes a NullWritable on one side, and on the other one too, or an unknown class.
+func (f *File) allowsEmpty() bool {
+	isNull := func(c *writable.Class) bool { return c.Name() == "org.apache.hadoop.io.NullWritable" }
+	key, value := f.encoding.Key, f.encoding.Value
+	return f.header.Compression != RecordCompression &&
+		(isNull(key) && (isNull(value) || value.Opaque()) || key.Opaque() && isNull(value))
+}
 
 var trees = sync.Pool{New: func() any { return new(record.Tree) }}
 

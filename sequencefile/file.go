@@ -65,7 +65,7 @@ func newFile(in *input, opts *ReaderOptions) (*File, error) {
 	if f.encoding, err = f.header.classes(&f.opts); err != nil {
 		return nil, err
 	}
-	if !mayBeEmpty(f.encoding.Key) || !mayBeEmpty(f.encoding.Value) {
+	if !f.allowsEmpty() {
 		f.minSize = 1
 	}
 	return f, nil

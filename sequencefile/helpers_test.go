@@ -87,7 +87,7 @@ func writeAll(t testing.TB, w *sequencefile.Writer, pairs []pair) {
 func encode(t testing.TB, pairs []pair, opts sequencefile.WriterOptions) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	writeAll(t, must(sequencefile.NewWriter(&file, otherClass, otherClass, &opts)), pairs)
+	writeAll(t, must(sequencefile.NewWriter(&file, nullClass, otherClass, &opts)), pairs)
 	return file.Bytes()
 }
 

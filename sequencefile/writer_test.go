@@ -77,7 +77,7 @@ func TestBytesDependOnNeitherConcurrencyNorBatches(t *testing.T) {
 
 		var got bytes.Buffer
 		opts.Concurrency = 3
-		w := must(sequencefile.NewWriter(&got, otherClass, otherClass, &opts))
+		w := must(sequencefile.NewWriter(&got, nullClass, otherClass, &opts))
 		r := must(sequencefile.NewReader(bytes.NewReader(want), nil))
 		for b := new(record.Batch); r.ReadBatch(b) == nil; {
 			cut := random.IntN(len(b.Values))
@@ -155,7 +155,7 @@ func TestWriteErrorsStick(t *testing.T) {
 	for name, opts := range modes {
 		for _, room := range []int{0, 300_000} {
 			opts.Concurrency = 2
-			w := must(sequencefile.NewWriter(&fullDisk{room}, otherClass, otherClass, &opts))
+			w := must(sequencefile.NewWriter(&fullDisk{room}, nullClass, otherClass, &opts))
 			for i := range uint64(40_000) {
 				_ = w.Write(binary.BigEndian.AppendUint64(nil, i*i*i*i), []byte("value"))
 			}
@@ -164,7 +164,7 @@ func TestWriteErrorsStick(t *testing.T) {
 			}
 		}
 	}
-	w := must(sequencefile.NewWriter(io.Discard, otherClass, otherClass, nil))
+	w := must(sequencefile.NewWriter(io.Discard, nullClass, otherClass, nil))
 	if check(t, w.Close()); !errors.Is(w.Write(nil, nil), fs.ErrClosed) {
 		t.Error("a closed Writer took a record")
 	}
