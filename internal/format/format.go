@@ -81,6 +81,10 @@ type Target struct {
 	NewEncoder func() Encoder
 	// NewWriter starts a part. Closing the Writer does not close w.
 	NewWriter func(w io.Writer) (Writer, error)
+
+	// Members, if set, makes each part a directory of these files, and NewMembersWriter starts it.
+	Members          []string
+	NewMembersWriter func(files []io.Writer) (Writer, error)
 }
 
 // Encoder does the share of writing that needs no order, on any core.

@@ -26,7 +26,7 @@ var SequenceFile = &Format{
 // MapFile is a sorted SequenceFile with an index, as MapFileOutputFormat writes it. The listing recognises one.
 var MapFile = &Format{
 	Name: "mapfile", Summary: "sorted SequenceFiles with an index, as MapFileOutputFormat writes them",
-	Open: openSequenceFile, Show: showWritables, Needs: needsClasses,
+	Open: openSequenceFile, Show: showWritables, Needs: needsClasses, Target: mapTarget,
 }
 
 // openFramed opens the container alone, for any format that is stored in a SequenceFile.

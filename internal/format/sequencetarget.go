@@ -72,6 +72,22 @@ func sequenceTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) 
 	return &Target{NewEncoder: out.newEncoder, NewWriter: newWriter}, nil
 }
 
+// mapTarget must be given each part's records in the order of their keys.
+func mapTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
+	out, err := newWritableOutput(opts, schema)
+	if err != nil {
+		return nil, err
+	}
+	newWriter := func(files []io.Writer) (Writer, error) {
+		return out.writer(sequencefile.NewMapWriter(files[0], files[1], out.key.Name(), out.value.Name(), &sequencefile.MapOptions{WriterOptions: *out.framing}))
+	}
+	if _, err := newWriter([]io.Writer{io.Discard, io.Discard}); err != nil {
+		return nil, fmt.Errorf("%w; name another class with --key-class, or write --to sequencefile", err)
+	}
+	members := []string{sequencefile.MapDataName, sequencefile.MapIndexName}
+	return &Target{NewEncoder: out.newEncoder, Members: members, NewMembersWriter: newWriter}, nil
+}
+
 func (o *writableOutput) newEncoder() Encoder {
 	return &writableEncoder{encoder: writable.Encoder{Key: o.key, Value: o.value, Lossy: o.opts.Lossy, Limits: o.opts.Limits}}
 }

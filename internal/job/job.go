@@ -30,6 +30,8 @@ type Spec struct {
 type Job struct {
 	Spec
 	Plan *input.Plan
+	// Records, if set, is the part of the inputs' records to work on.
+	Records *engine.Source
 
 	store       *storage.Store
 	transformed *transform.Result
@@ -76,7 +78,10 @@ func (j *Job) Close() {
 // Source returns the records after the transforms. A shuffle does its work here.
 func (j *Job) Source(ctx context.Context) (*engine.Source, error) {
 	if j.transformed == nil {
-		src, err := j.Plan.Source(ctx)
+		src, err := j.Records, error(nil)
+		if src == nil {
+			src, err = j.Plan.Source(ctx)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -112,11 +117,14 @@ func (j *Job) Show(ctx context.Context, w io.Writer) error {
 
 // Convert writes the records to the job's output; stdout is where "-" goes.
 func (j *Job) Convert(ctx context.Context, stdout io.Writer) error {
-	dst, err := j.begin(ctx, stdout)
+	dst, err := j.Begin(ctx, stdout)
 	if err != nil {
 		return err
 	}
 	defer dst.Abort()
+	if dst.Format == format.MapFile {
+		j.arrangeForLookup()
+	}
 	src, err := j.Source(ctx)
 	if err != nil {
 		return err
@@ -127,7 +135,14 @@ func (j *Job) Convert(ctx context.Context, stdout io.Writer) error {
 	return dst.Save(ctx, src)
 }
 
-func (j *Job) begin(ctx context.Context, stdout io.Writer) (*output.Destination, error) {
+// arrangeForLookup puts each key in the part where Hadoop looks for it, and sorts the parts.
+func (s *Spec) arrangeForLookup() {
+	s.Steps = append(slices.Clip(s.Steps), transform.Step{Op: "sort-by-key"})
+	s.Running.Partitioner = cmp.Or(s.Running.Partitioner, "hadoop")
+}
+
+// Begin claims the job's output. Defer Abort.
+func (j *Job) Begin(ctx context.Context, stdout io.Writer) (*output.Destination, error) {
 	opts, err := j.WriteOptions()
 	if err != nil {
 		return nil, err
@@ -141,6 +156,9 @@ func (j *Job) begin(ctx context.Context, stdout io.Writer) (*output.Destination,
 // WriteOptions returns the job's options for writing, with what the input gives where they are silent.
 func (j *Job) WriteOptions() (output.Options, error) {
 	opts, from := j.Write, j.Plan.Format()
+	if from == format.MapFile && j.Output == storage.Stdio {
+		from = format.SequenceFile
+	}
 	kept := from
 	if from.Textual {
 		kept = from.ShownAs(&j.Read.ReadOptions)

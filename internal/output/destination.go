@@ -111,6 +111,9 @@ func newDestination(dst string, opts Options) (*Destination, error) {
 		d.Rows = min(*cmp.Or(d.Limit, new(int64(show.DefaultRows))), math.MaxInt64-1)
 		d.Limit = new(d.Rows + 1)
 	}
+	if d.Format == format.MapFile && !directory {
+		return nil, record.Errorf(record.ErrUsage, "a MapFile is a directory, but %s names one file; end it in /, or write --to sequencefile", dst)
+	}
 	return d, nil
 }
 

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -17,7 +18,7 @@ type parts struct {
 }
 
 type part struct {
-	file     io.WriteCloser
+	files    []io.Closer
 	writer   format.Writer
 	finished bool
 }
@@ -48,15 +49,28 @@ func (d *Destination) writeParts(ctx context.Context, src *engine.Source, target
 
 func (p *parts) writer(i int) (_ format.Writer, err error) {
 	part := &p.all[i]
-	if part.file == nil {
-		file, err := p.destination.create(i, p.target.Extension)
+	if part.writer != nil {
+		return part.writer, nil
+	}
+	endings := []string{p.target.Extension}
+	if p.target.Members != nil {
+		endings = nil
+	}
+	for _, member := range p.target.Members {
+		endings = append(endings, "/"+member)
+	}
+	var files []io.Writer
+	for _, ending := range endings {
+		file, err := p.destination.create(i, ending)
 		if err != nil {
 			return nil, err
 		}
-		part.file = file
+		part.files, files = append(part.files, file), append(files, file)
 	}
-	if part.writer == nil {
-		part.writer, err = p.target.NewWriter(part.file)
+	if p.target.Members != nil {
+		part.writer, err = p.target.NewMembersWriter(files)
+	} else {
+		part.writer, err = p.target.NewWriter(files[0])
 	}
 	return part.writer, err
 }
@@ -73,17 +87,19 @@ func (p *parts) finish(i int) error {
 	if err := writer.Close(); err != nil {
 		return err
 	}
-	file := p.all[i].file
+	for _, file := range p.all[i].files {
+		err = cmp.Or(err, file.Close())
+	}
 	p.all[i] = part{finished: true}
-	return file.Close()
+	return err
 }
 
 // abandon closes the files of a failed attempt, without the trailers that would make them look whole.
 func (p *parts) abandon() {
 	for _, part := range p.all {
-		if part.file != nil {
+		for _, file := range part.files {
 			p.destination.Abort()
-			_ = part.file.Close() // the attempt has an error already
+			_ = file.Close() // the attempt has an error already
 		}
 	}
 }
