@@ -20,6 +20,7 @@ type zlibDecoder struct {
 	in       *input
 	flate    io.ReadCloser
 	inStream bool
+	start    int64 // of the stream being read
 	checksum uint32
 }
 
@@ -30,6 +31,7 @@ func (d *zlibDecoder) position() int64                  { return d.in.offset() }
 
 func (d *zlibDecoder) Read(p []byte) (int, error) {
 	if !d.inStream {
+		d.start = d.in.offset()
 		if err := d.startStream(); err != nil {
 			return 0, err
 		}
@@ -94,6 +96,7 @@ type gzipDecoder struct {
 	in       *input
 	gzip     gzip.Reader
 	inStream bool
+	start    int64 // of the stream being read
 }
 
 func newGzipDecoder() decoder { return new(gzipDecoder) }
@@ -103,6 +106,7 @@ func (d *gzipDecoder) position() int64                  { return d.in.offset() }
 
 func (d *gzipDecoder) Read(p []byte) (int, error) {
 	if !d.inStream {
+		d.start = d.in.offset()
 		if err := d.startStream(); err != nil {
 			return 0, err
 		}

@@ -26,6 +26,7 @@ type Reader struct {
 	decoder decoder       // pooled's, or one for foreign framing
 	head    []byte        // the first stored bytes, until they have proved right
 	err     error
+	suspect int64
 }
 
 // NewReader returns a Reader of r. It reads from r only inside Read, and may read ahead.
@@ -71,6 +72,23 @@ func (r *Reader) Offset() int64 {
 	return r.decoder.position()
 }
 
+// Suspect returns, after an error, the stored offset from which the bytes already
+// read may be wrong: the start of the block, or of the whole stream, that failed.
+func (r *Reader) Suspect() int64 { return r.suspect }
+
+func suspectFrom(d decoder) int64 {
+	switch d := d.(type) {
+	case *zlibDecoder:
+		return d.start
+	case *gzipDecoder:
+		return d.start
+	case *libraryDecoder:
+		return 0
+	default:
+		return d.position()
+	}
+}
+
 // Close frees the Reader's buffers for reuse, as reading to the end also does.
 // It does not close the source, and returns nil.
 func (r *Reader) Close() error {
@@ -110,6 +128,7 @@ func (r *Reader) end(err error) error {
 	default:
 		err = record.Locate("", r.Offset(), r.codec.explain(err, r.head, true))
 	}
+	r.suspect = suspectFrom(r.decoder)
 	r.stop(err)
 	return err
 }

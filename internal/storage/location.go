@@ -80,6 +80,17 @@ func IsRemote(name string) bool {
 	return scheme != "" && scheme != "file"
 }
 
+// LocalPath returns the operating system's path for a name that is not remote.
+func LocalPath(name string) string {
+	if IsRemote(name) {
+		return name
+	}
+	if at, err := (&Store{}).locate(context.Background(), name); err == nil {
+		return at.path
+	}
+	return name
+}
+
 // Redact returns text without the credentials of the URLs in it.
 func Redact(text string) string {
 	if !strings.Contains(text, "@") {
