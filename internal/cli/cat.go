@@ -28,17 +28,25 @@ func addLimitFlag(cmd *cobra.Command, s *settings) {
 }
 
 func (a *app) cat(ctx context.Context, paths []string) error {
-	a.spec.Output = "-"
-	write := a.spec.Write
-	if write.Format == "" && write.DefaultFormat == "" && (write.Codec != "" || write.Encoding != "" || write.Excel || write.NoTruncate || write.Vertical) {
-		return usageErrorf("the writing flags need a format; name one with --to")
-	}
-	j, err := a.open(ctx, paths)
+	j, err := a.openToPrint(ctx, paths)
 	if err != nil {
 		return err
 	}
+	return a.print(ctx, j)
+}
+
+func (a *app) openToPrint(ctx context.Context, paths []string) (*job.Job, error) {
+	a.spec.Output = "-"
+	write := a.spec.Write
+	if write.Format == "" && write.DefaultFormat == "" && (write.Codec != "" || write.Encoding != "" || write.Excel || write.NoTruncate || write.Vertical) {
+		return nil, usageErrorf("the writing flags need a format; name one with --to")
+	}
+	return a.open(ctx, paths)
+}
+
+func (a *app) print(ctx context.Context, j *job.Job) error {
 	a.printNotes(j)
-	if write.Format != "" || write.DefaultFormat != "" {
+	if j.Write.Format != "" || j.Write.DefaultFormat != "" {
 		return a.write(ctx, j)
 	}
 	if !a.stdout.terminal {

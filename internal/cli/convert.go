@@ -8,6 +8,7 @@ import (
 
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/job"
+	"github.com/hfmt/hfmt/internal/output"
 )
 
 func (a *app) convertCommand() *cobra.Command {
@@ -64,8 +65,16 @@ func (a *app) write(ctx context.Context, j *job.Job) error {
 	if err != nil {
 		return err
 	}
-	if to, _ := format.Named(opts.Format); !to.Textual || opts.Codec != "" && !strings.EqualFold(opts.Codec, "none") {
-		return usageErrorf("this output is binary, and stdout is a terminal; redirect it, or name a text format with --to")
+	if err := a.refuseBinaryOnTerminal(j.Output, opts); err != nil {
+		return err
 	}
 	return j.Convert(ctx, a.stdout)
+}
+
+func (a *app) refuseBinaryOnTerminal(dst string, opts output.Options) error {
+	to, err := format.Named(opts.Format)
+	if dst != "-" || !a.stdout.terminal || err == nil && to.Textual && (opts.Codec == "" || strings.EqualFold(opts.Codec, "none")) {
+		return nil
+	}
+	return usageErrorf("this output is binary, and stdout is a terminal; redirect it, or name a text format with --to")
 }
