@@ -147,12 +147,12 @@ func (c *caster) castToString(v record.Value) (err error) {
 		return nil
 	}
 	buf, start := c.tree.BeginBytes()
-	buf, err = appendCellText(buf, v)
+	buf, err = AppendCellText(buf, v)
 	c.tree.EndBytes(record.String, record.Plain, buf, start)
 	return err
 }
 
-func appendCellText(dst []byte, v record.Value) ([]byte, error) {
+func AppendCellText(dst []byte, v record.Value) ([]byte, error) {
 	if v.Kind() < record.List {
 		return textformat.AppendBare(dst, v), nil
 	}

@@ -85,7 +85,7 @@ func (w *CSVWriter) appendRow(dst []byte, rec record.Record) ([]byte, error) {
 		case record.String:
 			dst = w.appendText(dst, v.Bytes(), false)
 		default:
-			if w.text, err = appendCellText(w.text[:0], v); err != nil {
+			if w.text, err = AppendCellText(w.text[:0], v); err != nil {
 				return dst, record.InField(w.columns[i].Name, err)
 			}
 			dst = w.appendText(dst, w.text, false)

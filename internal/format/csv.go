@@ -16,7 +16,7 @@ var (
 
 func separatedValues(name, separator, summary string) *Format {
 	return &Format{
-		Name: name, Summary: summary, Extensions: []string{"." + name}, Textual: true, SplitsRows: true,
+		Name: name, Summary: summary, Extensions: []string{"." + name}, Textual: true, SplitsRows: true, Fidelity: KeepsCells,
 		Open:  func(in *Input, opts *ReadOptions) (*File, error) { return openCSV(in, opts, separator) },
 		Show:  showJSON,
 		Needs: needsNames,

@@ -15,6 +15,8 @@ type Format struct {
 	Extensions []string // of a file in this format, lower case, with the dot
 	// Textual means that a whole file may be compressed, which its last extension then shows.
 	Textual bool
+	// Fidelity is how much of a value the format keeps.
+	Fidelity Fidelity
 	// ReadsEmpty means that a file of no bytes holds a record.
 	ReadsEmpty bool
 	// SplitsRows means that Open itself sees to [ReadOptions.Columns].
@@ -33,6 +35,18 @@ type Format struct {
 	// is only read. schema is nil if nothing was needed and nothing is declared.
 	Target func(opts *WriteOptions, schema *record.Schema) (*Target, error)
 }
+
+// Fidelity is how much of a value a format keeps.
+type Fidelity uint8
+
+// The fidelities, from the most kept to the least.
+const (
+	KeepsAll     Fidelity = iota
+	KeepsColumns          // values as one schema holds them
+	KeepsJSON             // JSON's types
+	KeepsCells            // the text of each column
+	KeepsLines            // the text of each record
+)
 
 // HeadSize is how much of a file's start [Input.Head] gives.
 const HeadSize = 4096

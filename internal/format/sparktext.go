@@ -19,6 +19,7 @@ var pyText = &Format{
 
 var scalaText = &Format{
 	Name: "scalatext", Summary: "lines such as (good,1), as Scala's and Java's saveAsTextFile write them", Textual: true,
+	Fidelity: KeepsLines,
 	Open: func(in *Input, opts *ReadOptions) (*File, error) {
 		return openLines(in, opts, textformat.ReaderOptions{Encoding: scalaPairs{}})
 	},

@@ -16,6 +16,7 @@ import (
 
 var parquetFiles = &Format{
 	Name: "parquet", Summary: "Apache Parquet", Extensions: []string{".parquet", ".parq"},
+	Fidelity: KeepsColumns,
 	// The byte after the magic starts a Thrift structure, and is in no text.
 	Marks: startsWith(parquet.Magic + "\x15"),
 	Open:  openParquet, Show: showJSON, Needs: needsAllTypes, Target: parquetTarget,
@@ -23,8 +24,9 @@ var parquetFiles = &Format{
 
 var avroFiles = &Format{
 	Name: "avro", Summary: "Apache Avro container files", Extensions: []string{".avro"},
-	Marks: startsWith(avro.Magic),
-	Open:  openAvro, Show: showJSON, Needs: needsAllTypes, Target: avroTarget,
+	Fidelity: KeepsColumns,
+	Marks:    startsWith(avro.Magic),
+	Open:     openAvro, Show: showJSON, Needs: needsAllTypes, Target: avroTarget,
 }
 
 func startsWith(magic string) func(*Input, *ReadOptions) bool {

@@ -12,13 +12,15 @@ import (
 // Text is lines, as Spark's textFile reads them and TextOutputFormat writes them.
 var Text = &Format{
 	Name: "text", Summary: "lines, as textFile and TextOutputFormat have them",
+	Fidelity:   KeepsLines,
 	Extensions: []string{".txt"}, Textual: true,
 	Open: openText, Show: showText, Target: textTarget,
 }
 
 var kvText = &Format{
 	Name: "kvtext", Summary: "lines of key, tab and value, as KeyValueTextInputFormat reads them", Textual: true,
-	Open: openKVText, Show: showText, Target: textTarget,
+	Fidelity: KeepsLines,
+	Open:     openKVText, Show: showText, Target: textTarget,
 }
 
 var stringType = &record.Type{Kind: record.String}

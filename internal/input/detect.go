@@ -3,12 +3,15 @@ package input
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/internal/format"
+	"github.com/hfmt/hfmt/internal/storage"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -127,4 +130,19 @@ func readPipeHead(r io.Reader) ([]byte, error) {
 		}
 	}
 	return head, nil
+}
+
+// Detect returns the format that path has when no flag describes it. A pipe, which looking would use up, is text.
+func Detect(ctx context.Context, store *storage.Store, path string) (*format.Format, error) {
+	listed, err := store.List(ctx, path, storage.ListOptions{})
+	if err != nil || slices.ContainsFunc(listed, func(f storage.File) bool { return f.Size == storage.PipeSize }) {
+		return format.Text, err
+	}
+	p, err := newPlan(ctx, store, Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	err = p.add(ctx, listed)
+	return p.Format(), err
 }

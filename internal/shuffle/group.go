@@ -62,4 +62,3 @@ func (g *grouping) yieldValues(yield func(record.Value) bool) {
 
 // checkEvery is how many entries a long loop reads before it looks for cancellation.
 const checkEvery = 1 << 12
-

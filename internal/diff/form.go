@@ -1,0 +1,98 @@
+package diff
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/hfmt/hfmt/internal/format"
+	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/textformat"
+)
+
+// form gives records the bytes by which they are compared: what is left of
+// them in whichever side's format keeps less. One goroutine uses it.
+type form struct {
+	lines     format.Printer
+	separator []byte // that every line is taken to have, as kvtext does
+	table     *table
+	asJSON    bool
+	limits    record.Limits
+
+	one     record.Batch
+	index   [1]uint32
+	scratch record.Tree
+	json    []byte
+}
+
+func (s Side) keeps() format.Fidelity {
+	if s.Typed {
+		return format.KeepsColumns
+	}
+	return s.Format.Fidelity
+}
+
+func (c *comparison) newForm(side int) *form {
+	poorer, richer := c.sides[0], c.sides[1]
+	if richer.keeps() > poorer.keeps() {
+		poorer, richer = richer, poorer
+	}
+	f := &form{limits: c.Write.Limits}
+	switch poorer.keeps() {
+	case format.KeepsLines:
+		f.lines = poorer.Format.Show(&c.Write)
+		if poorer.Source.Schema != nil && poorer.Source.Schema.Key != nil {
+			f.separator = []byte(cmp.Or(c.Write.Separator, "\t"))
+		}
+	case format.KeepsCells, format.KeepsColumns:
+		f.table = newTable(poorer.Source.Schema, poorer.keeps() == format.KeepsCells)
+	case format.KeepsJSON:
+		f.asJSON = c.sides[side].keeps() != format.KeepsJSON
+		if richer.keeps() == format.KeepsColumns {
+			f.table = newTable(richer.Source.Schema, false)
+		}
+	}
+	return f
+}
+
+// append appends the form of record i of b.
+func (f *form) append(dst []byte, b *record.Batch, i int) (_ []byte, err error) {
+	if f.lines != nil {
+		return f.appendLine(dst, b, i)
+	}
+	f.scratch.Reset(b.Data)
+	rec := b.Rows.At(i)
+	if f.table != nil {
+		if rec, err = f.table.conform(&f.scratch, rec); err != nil {
+			return dst, err
+		}
+	}
+	if dst, err = f.appendValue(dst, rec.Key); err != nil {
+		return dst, err
+	}
+	return f.appendValue(dst, rec.Value)
+}
+
+func (f *form) appendLine(dst []byte, b *record.Batch, i int) ([]byte, error) {
+	f.index[0] = uint32(i)
+	f.one.Select(b, f.index[:])
+	start := len(dst)
+	dst, err := f.lines(dst, &f.one)
+	if len(dst) > start && f.separator != nil && !bytes.Contains(dst[start:], f.separator) {
+		dst = append(append(dst[:len(dst)-1], f.separator...), '\n')
+	}
+	return dst, err
+}
+
+func (f *form) appendValue(dst []byte, v record.Value) (_ []byte, err error) {
+	if kind := v.Kind(); f.asJSON && kind != record.String && kind > record.Int {
+		if f.json, err = textformat.AppendJSON(f.json[:0], v); err != nil {
+			return dst, err
+		}
+		ref, err := textformat.ParseJSON(&f.scratch, f.json, f.limits)
+		if err != nil {
+			return dst, err
+		}
+		v = f.scratch.Value(ref)
+	}
+	return record.AppendLooseKey(dst, v), nil
+}
