@@ -35,8 +35,8 @@ type variety struct {
 func varieties() []variety {
 	all := []variety{
 		{file: "none.seq"},
-		{file: "pickle", write: "--to pickle --batch-size 2"},
-		{file: "pickle-snappy", write: "--to pickle --batch-size 2 --codec snappy"},
+		{file: "pickle", write: "--to pickle --batch-size 2", from: "pickle"},
+		{file: "pickle-snappy", write: "--to pickle --batch-size 2 --codec snappy", from: "pickle"},
 		{file: "rows.jsonl"},
 		{file: "rows.csv", torn: true},
 		{file: "rows.tsv", torn: true},

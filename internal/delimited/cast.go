@@ -152,6 +152,7 @@ func (c *caster) castToString(v record.Value) (err error) {
 	return err
 }
 
+// AppendCellText appends the text that a cell holds for v: JSON for a container.
 func AppendCellText(dst []byte, v record.Value) ([]byte, error) {
 	if v.Kind() < record.List {
 		return textformat.AppendBare(dst, v), nil
