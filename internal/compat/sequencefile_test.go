@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/md5"
-	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"io"
@@ -65,7 +64,7 @@ func sequenceRecords(count int) []namedBytes {
 	for i := range records {
 		value := bytes.Repeat(fmt.Appendf(nil, "%x ", random.Uint32()), random.IntN(40))
 		for i%(count/2) == count/4 && len(value) < 300_000 {
-			value = binary.BigEndian.AppendUint64(value, random.Uint64())
+			value = append(value, byte(random.Uint32()))
 		}
 		records[i] = namedBytes{fmt.Sprintf("clé %06d", i), value}
 	}
