@@ -105,8 +105,9 @@ def random_row(alphabet):
     def maybe(value):
         return None if rng.random() < 0.15 else value
 
+    # Before JDK 19, Java prints some doubles above 2^53 with a needless digit.
     return tuple(map(maybe, (
-        rng.getrandbits(64) - 2**63, text(alphabet, 30), rng.gauss(0, 1) * 10.0 ** rng.randrange(-9, 20), rng.random(),
+        rng.getrandbits(64) - 2**63, text(alphabet, 30), rng.gauss(0, 1) * 10.0 ** rng.randrange(-9, 15), rng.random(),
         Decimal(rng.getrandbits(60) - 2**59).scaleb(-3), rng.random() < 0.5, date(1900, 1, 1) + timedelta(rng.randrange(60_000)),
         datetime(1950, 1, 1, tzinfo=timezone.utc) + timedelta(milliseconds=rng.getrandbits(41)), rng.randbytes(rng.randrange(9)),
         [maybe(text(alphabet)) for _ in range(rng.randrange(3))], {text(alphabet): maybe(7)}, (maybe(text(alphabet)), maybe([1, None])),
