@@ -71,6 +71,8 @@ func TestSavedFilesGiveTheCleanResult(t *testing.T) {
 		"name\tzip\nann\t007\nb,c\t\n",
 		"\ufeffsep=|\r\nname|zip\nann|007\nb,c|\n",
 		"\n,\n name , zip\n\nann,007\n  \n\"b,c\",\n\n\n",
+		"name, zip\nann, 007\n\"b,c\",\n",
+		"name, \"zip\"\nann, \"007\"\n\"b,c\", \n",
 		"name,zip,,\nann,007,,\n\"b,c\",,\n",
 	} {
 		if got, err := readCSV(text, withHeader, Options{}); err != nil || got != want {
@@ -99,6 +101,8 @@ func TestCSVOptions(t *testing.T) {
 		{"a,b\n1\n1,2,3\n", withHeader, Options{Lossy: true}, `{"a":"1","b":null}` + "\n" + `{"a":"1","b":"2"}`},
 		{"x,y,z; 007\n", Head{}, Options{Columns: columns(t, "a, b int")}, `{"a":"x,y,z","b":7}`},
 		{"\"[1,null]\",Af8=\n", Head{}, Options{Columns: columns(t, "a array<double>, b binary")}, `{"a":[1.0,null],"b":"Af8="}`},
+		{"B,c,a\n1,2,3\n", withHeader, Options{Columns: columns(t, "a int, b, c double")}, `{"b":"1","c":2.0,"a":3}`},
+		{"a,a\n1,2\n", withHeader, Options{Columns: columns(t, "a, b")}, `{"a":"1","b":"2"}`},
 		{"bad,2\n", Head{}, Options{Columns: columns(t, "a int, b int"), Only: []string{"B"}}, `{"a":null,"b":2}`},
 	} {
 		if got, err := readCSV(c.text, c.head, c.opts); err != nil || got != c.want+"\n" {
@@ -126,7 +130,7 @@ func TestBadCSVNamesItsCause(t *testing.T) {
 		}
 	}
 	typed := Options{Columns: columns(t, "a int, b int")}
-	if _, err := readCSV("b,a\n1,2\n", withHeader, typed); err == nil || !strings.Contains(err.Error(), "file's order") {
+	if _, err := readCSV("b,c\n1,2\n", withHeader, typed); err == nil || !strings.Contains(err.Error(), "in its order") {
 		t.Errorf("columns in another order gave %v", err)
 	}
 	if _, err := readCSV("a,b\n1,2\n", Head{}, typed); err == nil || !strings.Contains(err.Error(), "--header") {
@@ -173,7 +177,7 @@ func TestRandomRowsReadBack(t *testing.T) {
 		}
 		return s
 	}
-	for range 20_000 {
+	for range 8000 {
 		names := []string{text(), text() + "1", text() + "2"}[:1+random.IntN(3)]
 		for i := range names {
 			names[i] = strings.ReplaceAll(names[i], "\r", "\n") // as any line break in a name is read

@@ -10,6 +10,12 @@ import (
 type dialect struct {
 	separator string
 	escape    byte // protects a quote or itself inside quotes; 0: quotes are only doubled
+	spaced    bool // a space after a separator is part of it
+}
+
+// with returns the dialect with another separator.
+func (d *dialect) with(separator string) *dialect {
+	return &dialect{separator: separator, escape: d.escape}
 }
 
 // cell is the text of one field. If escaped, the text still has its escapes.
@@ -60,6 +66,9 @@ func (d *dialect) endsInQuotes(line []byte, inQuotes bool) bool {
 }
 
 func (d *dialect) endsInSeparator(text []byte) bool {
+	if d.spaced {
+		return bytes.HasSuffix(bytes.TrimSuffix(text, []byte(" ")), []byte(d.separator))
+	}
 	if len(d.separator) == 1 {
 		return text[len(text)-1] == d.separator[0]
 	}
@@ -73,17 +82,27 @@ func (d *dialect) cut(row []byte) (c cell, rest []byte, more bool, err error) {
 		if at < 0 {
 			return cell{text: row}, nil, false, nil
 		}
-		return cell{text: row[:at]}, row[at+len(d.separator):], true, nil
+		return cell{text: row[:at]}, d.afterSeparator(row[at:]), true, nil
 	}
 	end, escaped := d.closingQuote(row[1:])
 	if end < 0 {
 		return c, nil, false, record.Errorf(record.ErrTruncated, "the quote that opens %.40q is never closed; %s", row[1:], d.quotingWayOut(row))
 	}
 	c, rest = cell{text: row[1 : 1+end], quoted: true, escaped: escaped}, row[end+2:]
-	if len(rest) > 0 && index(rest[:min(len(rest), len(d.separator))], d.separator) != 0 {
+	if len(rest) == 0 {
+		return c, nil, false, nil
+	}
+	if index(rest[:min(len(rest), len(d.separator))], d.separator) != 0 {
 		return c, nil, false, record.Errorf(record.ErrCorrupt, "%.20q follows a closing quote, where %q should; %s", rest, d.separator, d.quotingWayOut(row))
 	}
-	return c, rest[min(len(rest), len(d.separator)):], len(rest) > 0, nil
+	return c, d.afterSeparator(rest), true, nil
+}
+
+func (d *dialect) afterSeparator(text []byte) []byte {
+	if text = text[len(d.separator):]; d.spaced && len(text) > 0 && text[0] == ' ' {
+		return text[1:]
+	}
+	return text
 }
 
 func (d *dialect) quotingWayOut(row []byte) string {

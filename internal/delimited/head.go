@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -70,7 +69,7 @@ func OpenCSV(head Head, opts Options, usual string, anyBytes bool) (*CSV, error)
 	if err := checkSeparator(opts.Separator); err != nil {
 		return nil, err
 	}
-	c := &CSV{dialect: dialect{opts.Separator, opts.Escape}, opts: opts, anyBytes: anyBytes}
+	c := &CSV{dialect: dialect{separator: opts.Separator, escape: opts.Escape}, opts: opts, anyBytes: anyBytes}
 	h := &headReader{Head: head}
 	if c.findFirstRow(h) {
 		offset := h.line.Offset
@@ -113,7 +112,7 @@ func (c *CSV) findFirstRow(h *headReader) bool {
 // columns, or else the most. Only names are free enough of other marks for a mere majority.
 func (c *CSV) chooseSeparator(row []byte, usual string, isHeader bool) string {
 	score := func(separator string) int {
-		cells, err := (&dialect{separator, c.escape}).cells(row)
+		cells, err := c.with(separator).cells(row)
 		switch {
 		case len(cells) == len(c.opts.Columns) && err == nil:
 			return math.MaxInt
@@ -134,8 +133,16 @@ func (c *CSV) chooseSeparator(row []byte, usual string, isHeader bool) string {
 	return best
 }
 
+// isSpaced reports whether a header was typed with a space after each separator.
+func (c *CSV) isSpaced(header []byte) bool {
+	cells, _ := c.cells(header)
+	return len(cells) > 1 && !slices.ContainsFunc(cells[1:], func(name cell) bool {
+		return name.quoted || !bytes.HasPrefix(name.text, []byte(" "))
+	})
+}
+
 // finishQuotes adds lines to row for as long as it ends inside quotes, or until it is past the limit.
-func (h *headReader) finishQuotes(row []byte, d dialect, limit int) []byte {
+func (h *headReader) finishQuotes(row []byte, d *dialect, limit int) []byte {
 	for open := d.endsInQuotes(row, false); open && len(row) <= limit && h.advance(); open = d.endsInQuotes(h.line.Text, true) {
 		row = append(append(row, '\n'), h.line.Text...)
 	}
@@ -147,10 +154,11 @@ func (c *CSV) readFirstRow(h *headReader, usual string) error {
 	row, number, limit := bytes.Clone(h.line.Text), h.number, c.opts.Limits.MaxRecordSize()
 	separatorNamed := c.separator != ""
 	if !separatorNamed {
-		row = h.finishQuotes(row, dialect{"\n", c.escape}, limit) // only the first cell is sure to start one
+		row = h.finishQuotes(row, c.with("\n"), limit) // only the first cell is sure to start one
 		c.separator = c.chooseSeparator(row, usual, h.Header)
+		c.spaced = h.Header && c.isSpaced(row)
 	}
-	if row = h.finishQuotes(row, c.dialect, limit); len(row) > limit {
+	if row = h.finishQuotes(row, &c.dialect, limit); len(row) > limit {
 		return c.opts.Limits.RecordTooLarge()
 	}
 	cells, err := c.cells(row)
@@ -170,72 +178,4 @@ func (c *CSV) readFirstRow(h *headReader, usual string) error {
 		return err
 	}
 	return c.takeHeader(cells)
-}
-
-// numberedColumn is Spark's name for a column that has none.
-func numberedColumn(i int) record.Field {
-	return record.Field{Name: fmt.Sprintf("_c%d", i), Type: stringType}
-}
-
-var stringType = &record.Type{Kind: record.String}
-
-// refuseTitle fails if the supposed header is one cell, and a wider table starts soon after it.
-func (c *CSV) refuseTitle(h *headReader, header []byte, number int, separatorNamed bool) error {
-	const linesToSee = 20
-	first, _, _, _ := c.cut(header)
-	if _, filled := c.width(header); filled > 1 || first.isBlank() {
-		return nil
-	}
-	candidates := usualSeparators
-	if separatorNamed {
-		candidates = []string{c.separator}
-	}
-	widths := make([]int, len(candidates)) // of the line before, if it could be a header
-	for open := false; h.number < number+linesToSee && h.advance(); {
-		wasOpen := open
-		if open = c.endsInQuotes(h.line.Text, open); wasOpen {
-			continue
-		}
-		for i, separator := range candidates {
-			all, filled := (&dialect{separator, c.escape}).width(h.line.Text)
-			if all == widths[i] {
-				return record.Errorf(record.ErrCorrupt, "line %d, %.40q, seems to be a title above the header; use --skip-lines %d, or if it is the header, --columns with --header and %s",
-					number, header, h.number-2, flagFor(c.separator))
-			}
-			if widths[i] = 0; filled > 1 && filled >= all-1 {
-				widths[i] = all
-			}
-		}
-	}
-	return nil
-}
-
-// takeHeader names the columns, or checks the names against the columns that were given.
-func (c *CSV) takeHeader(cells []cell) error {
-	for len(cells) > max(1, len(c.opts.Columns)) && cells[len(cells)-1].isBlank() {
-		cells, c.unnamed = cells[:len(cells)-1], c.unnamed+1
-	}
-	given := c.opts.Columns
-	places := make(map[string]int, len(cells))
-	for i, column := range given {
-		places[column.Name] = i
-	}
-	for i, cell := range cells {
-		column := numberedColumn(i)
-		if cell.quoted {
-			column.Name = string(c.appendContent(nil, cell))
-		} else if !cell.isBlank() {
-			column.Name = string(bytes.TrimSpace(cell.text))
-		}
-		place, known := places[column.Name]
-		switch {
-		case given == nil && known:
-			return record.Errorf(record.ErrCorrupt, "the header has the name %.40q twice, in columns %d and %d; name the columns with --columns and --header, or use --no-header if this is no header", column.Name, place+1, i+1)
-		case given == nil:
-			c.opts.Columns, places[column.Name] = append(c.opts.Columns, column), i
-		case known && place != i && (place >= len(cells) || !bytes.Equal(cells[place].text, cell.text)):
-			return record.Errorf(record.ErrUsage, "%.40q is column %d in the header but %d in --columns; list the columns in the file's order", column.Name, i+1, place+1)
-		}
-	}
-	return nil
 }

@@ -16,6 +16,7 @@ type rows struct {
 	first   int            // the first column that comes from the value
 	inValue *record.Type   // the Struct of those columns
 	builder *record.RowBuilder
+	plain   bool
 }
 
 // newRows adds rows to out. If keyed, the first column is the record's key.
@@ -25,15 +26,48 @@ func newRows(opts *Options, keyed bool, out *record.Rows) *rows {
 		r.first = 1
 	}
 	r.inValue = record.StructOf(record.Row, r.columns[r.first:])
+	r.plain = len(r.separators[0]) == 1 && r.escape == 0
 	r.tree = &out.Tree
 	r.builder.Reset(out)
 	return r
 }
 
-// addLine adds the row in a line of text. The rows must not be keyed.
-func (r *rows) addLine(line []byte) error {
+// addLine adds the row in a line of the tree's lent bytes. The rows must not be keyed.
+func (r *rows) addLine(data []byte, line record.Span) error {
+	mark := r.tree.Next()
+	if r.builder.Begin(); r.plain && r.splitPlain(data, line) {
+		return nil
+	}
+	r.tree.Rewind(mark)
 	r.builder.Begin()
-	return r.split(line)
+	return r.split(data[line.Start:line.End])
+}
+
+// splitPlain is split's shortcut, for one-byte separators and no escapes. It gives up on a row that does not fit.
+func (r *rows) splitPlain(data []byte, line record.Span) bool {
+	tree, start, separator := r.tree, line.Start, r.separators[0][0]
+	data = data[:line.End]
+	for i, t := range r.types {
+		if start > line.End {
+			return false
+		}
+		end := start + uint32(fieldSize(data[start:], separator))
+		r.builder.Cell(i)
+		switch text := data[start:end]; {
+		case t == nil || string(text) == r.null:
+			tree.AddNull()
+		case t.Kind == record.String:
+			tree.AddLent(record.String, record.Plain, record.Span{Start: start, End: end})
+		case !r.parseSimpleNumber(text, t) && r.value(text, t, 1) != nil:
+			return false
+		}
+		start = end + 1
+	}
+	if start <= line.End {
+		return false
+	}
+	r.builder.End()
+	return true
 }
 
 // add adds the row in a record, whose key and value belong to other trees.

@@ -97,8 +97,8 @@ func (e unpackingEncoding) Decode(b *record.Batch) error {
 // splitLines spares lines of text their decoding into Strings.
 func (u *Unpacking) splitLines(b *record.Batch) error {
 	rows := newRows(u.Rows, false, &b.Rows)
-	for i := range b.Values {
-		if err := rows.addLine(b.Value(i)); err != nil {
+	for i, line := range b.Values {
+		if err := rows.addLine(b.Data, line); err != nil {
 			return b.Fail(i, err)
 		}
 	}

@@ -1,6 +1,8 @@
 package delimited
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -104,5 +106,24 @@ func TestJSONInValues(t *testing.T) {
 	} {
 		got, err := unpack(text, textformat.KeyValue{}, &Unpacking{Text: true, JSON: true})
 		check(t, text, want, got, err)
+	}
+}
+
+func TestShortcutForLinesEqualsTheGeneralPath(t *testing.T) {
+	type otherText struct{ textformat.Text }
+	random := rand.New(rand.NewPCG(3, 4))
+	pieces := []string{",", ",", "1", "1", "-", ".", `\N`, "\x02", "a long run of text"}
+	opts := Options{Columns: columns(t, "a string, b double, c array<int>"), Separator: ","}
+	for range 5000 {
+		var line string
+		for range random.IntN(8) {
+			line += pieces[random.IntN(len(pieces))]
+		}
+		opts.Lossy = random.IntN(2) == 0
+		got, err := unpack(line+"\nx,1,2", textformat.Text{}, &Unpacking{Rows: &opts})
+		want, wantErr := unpack(line+"\nx,1,2", otherText{}, &Unpacking{Rows: &opts})
+		if got != want || fmt.Sprint(err) != fmt.Sprint(wantErr) {
+			t.Fatalf("%q gave %s%v, want %s%v", line, got, err, want, wantErr)
+		}
 	}
 }
