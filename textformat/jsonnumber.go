@@ -45,12 +45,22 @@ func (p *jsonParser) number() bool {
 		p.tree.AddInt(record.Plain, mantissa)
 	case fraction == 0 && whole > safeIntDigits:
 		p.longInteger(text)
-	case whole+fraction <= safeFloatDigits && mantissa != 0 && (fraction == 1 || mantissa%10 != 0) && (fraction <= 4 || p.data[first] != '0'):
-		p.tree.AddFloat(record.Plain, float64(mantissa)/math.Pow10(fraction)) // exact, and spelled as we would
-	default:
+	case whole+fraction > safeFloatDigits || mantissa == 0:
 		p.fractional(text)
+	default:
+		f := float64(mantissa) / math.Pow10(fraction) // both are exact, so this is the nearest
+		p.float(f, text, (fraction == 1 || mantissa%10 != 0) && math.Abs(f) >= smallestPlain)
 	}
 	return true
+}
+
+// float adds a Float. A spelling other than ours, such as 1.50, goes with it as its note.
+func (p *jsonParser) float(f float64, text []byte, ourSpelling bool) {
+	if ourSpelling {
+		p.tree.AddFloat(record.Plain, f)
+	} else {
+		p.tree.Annotate(p.tree.AddFloat(record.JSON, f), text)
+	}
 }
 
 // digits reads a run of digits onto the end of n, which may overflow.
@@ -84,28 +94,24 @@ func (p *jsonParser) longInteger(text []byte) {
 	p.tree.AddBytes(record.Decimal, record.BigInt, text)
 }
 
-// fractional adds a Float if text is how some program prints one, and otherwise a
-// Decimal. A spelling other than ours, such as 1.50, goes with the Float as its note.
+// fractional adds a Float if text is how some program prints one, and otherwise a Decimal.
 func (p *jsonParser) fractional(text []byte) {
-	var ours, given [32]byte
-	digits, fits := significantDigits(given[:0], text)
-	var f float64
-	if fits {
-		f, _ = strconv.ParseFloat(string(text), 64) // out of range gives an infinity, whose digits differ
-	}
-	switch {
-	case fits && bytes.Equal(appendFloat(ours[:0], f, 64), text):
-		p.tree.AddFloat(record.Plain, f)
-	case fits && printsAs(f, digits):
-		p.tree.Annotate(p.tree.AddFloat(record.JSON, f), text)
-	default:
+	var buf [32]byte
+	f, _ := strconv.ParseFloat(string(text), 64) // out of range gives an infinity, whose digits differ
+	if ours := bytes.Equal(appendFloat(buf[:0], f, 64), text); ours || printsAs(f, text) {
+		p.float(f, text, ours)
+	} else {
 		p.tree.AddBytes(record.Decimal, record.Plain, text)
 	}
 }
 
-// printsAs reports whether f has these digits, at its shortest or rounded to as many.
-func printsAs(f float64, digits []byte) bool {
-	var text, own [32]byte
+// printsAs reports whether f has a number's digits, at its shortest or rounded to as many.
+func printsAs(f float64, number []byte) bool {
+	var given, text, own [32]byte
+	digits, fits := significantDigits(given[:0], number)
+	if !fits {
+		return false
+	}
 	for _, precision := range [...]int{-1, len(digits) - 1} {
 		got, _ := significantDigits(own[:0], strconv.AppendFloat(text[:0], f, 'e', precision, 64))
 		if bytes.Equal(got, digits) {

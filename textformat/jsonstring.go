@@ -1,6 +1,7 @@
 package textformat
 
 import (
+	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
 	"math/bits"
@@ -39,21 +40,22 @@ func special(w, stopAt uint64) uint64 {
 	return (controlOrQuote|backslash)&^w&highBits | w&stopAt
 }
 
-// appendQuoted appends s as a JSON string, unless it is not valid UTF-8.
-func appendQuoted(dst, s []byte) (out []byte, valid bool) {
-	out = append(dst, '"')
-	for stopAt := uint64(highBits); ; {
+// appendString appends text as a JSON string or, if it is not UTF-8, as base64 in a wrapper.
+func appendString(dst, text []byte) []byte {
+	out := append(dst, '"')
+	for s, stopAt := text, uint64(highBits); ; {
 		n := plainRun(s, stopAt)
 		out = append(out, s[:n]...)
 		switch s = s[n:]; {
 		case len(s) == 0:
-			return append(out, '"'), true
+			return append(out, '"')
 		case s[0] < utf8.RuneSelf:
 			out, s = appendEscape(out, s[0]), s[1:]
 		case utf8.Valid(s):
 			stopAt = 0
 		default:
-			return out[:len(dst)], false
+			out = base64.StdEncoding.AppendEncode(append(out[:len(dst)], `{"`+textMember+`":"`...), text)
+			return append(out, '"', '}')
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"math"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -68,7 +69,7 @@ func (w *jsonWriter) line(dst []byte, rec record.Record) []byte {
 		dst = w.value(append(dst, `,"value":`...), v)
 		return append(dst, '}', '\n')
 	case v.Kind() >= record.Map && v.Len() == 2 && v.Field("key").Present() && v.Field("value").Present():
-		return append(w.wrapped(dst, v), '\n')
+		return append(w.object(dst, v, true), '\n')
 	default:
 		return append(w.value(dst, v), '\n')
 	}
@@ -76,27 +77,15 @@ func (w *jsonWriter) line(dst []byte, rec record.Record) []byte {
 
 func (w *jsonWriter) value(dst []byte, v record.Value) []byte {
 	switch kind := v.Kind(); {
+	case kind == record.String:
+		return appendString(dst, v.Bytes())
 	case kind < record.List:
 		return appendScalar(dst, v)
 	case kind == record.List:
 		return w.array(dst, v)
-	case v.Tag() != record.Object && hasReservedName(v):
-		return w.wrapped(dst, v)
 	default:
-		return w.object(dst, v)
+		return w.object(dst, v, false)
 	}
-}
-
-func hasReservedName(v record.Value) bool {
-	for key := range v.Entries() {
-		if key.Kind() == record.String {
-			switch string(key.Bytes()) {
-			case textMember, classMember, objectMember:
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (w *jsonWriter) array(dst []byte, v record.Value) []byte {
@@ -111,33 +100,39 @@ func (w *jsonWriter) array(dst []byte, v record.Value) []byte {
 	return dst
 }
 
-func (w *jsonWriter) wrapped(dst []byte, v record.Value) []byte {
-	return append(w.object(append(dst, `{"`+objectMember+`":`...), v), '}')
-}
-
-func (w *jsonWriter) object(dst []byte, v record.Value) []byte {
+// object appends a Map or a Struct, inside {"$object":...} if asked to or if it would be taken for a wrapper.
+func (w *jsonWriter) object(dst []byte, v record.Value, wrap bool) []byte {
 	if v.Len() == 0 {
 		return append(dst, "{}"...)
 	}
+	start := len(dst)
 	dst = append(dst, '{')
 	for key, value := range v.Entries() {
-		start := len(dst)
+		at := len(dst)
 		dst = w.name(dst, key)
-		w.names.push(dst[start:])
+		w.names.push(dst[at:])
+		switch string(dst[at:]) {
+		case `"` + textMember + `"`, `"` + classMember + `"`, `"` + objectMember + `"`:
+			wrap = wrap || v.Tag() != record.Object
+		}
 		dst = append(w.value(append(dst, ':'), value), ',')
 	}
 	if name, repeated := w.names.pop(v.Len()); repeated {
 		w.err = record.Errorf(record.ErrLossy, "two keys of a map are both %.80s in JSON; change one with --value, or write another format", name)
 	}
-	dst[len(dst)-1] = '}'
+	if dst[len(dst)-1] = '}'; wrap {
+		return append(slices.Insert(dst, start, []byte(`{"`+objectMember+`":`)...), '}')
+	}
 	return dst
 }
 
 // name appends a key as a JSON string.
 func (w *jsonWriter) name(dst []byte, key record.Value) []byte {
 	start := len(dst)
-	switch {
-	case key.Kind() < record.List:
+	switch kind := key.Kind(); {
+	case kind == record.String:
+		dst = appendString(dst, key.Bytes())
+	case kind < record.List:
 		dst = appendScalar(dst, key)
 	case w.keyNesting < maxKeyNesting:
 		w.keyNesting++
@@ -149,7 +144,7 @@ func (w *jsonWriter) name(dst []byte, key record.Value) []byte {
 	}
 	if dst[start] != '"' {
 		w.keyText = append(w.keyText[:0], dst[start:]...)
-		dst, _ = appendQuoted(dst[:start], w.keyText)
+		dst = appendString(dst[:start], w.keyText)
 	}
 	return dst
 }
@@ -157,12 +152,7 @@ func (w *jsonWriter) name(dst []byte, key record.Value) []byte {
 func appendScalar(dst []byte, v record.Value) []byte {
 	switch v.Kind() {
 	case record.String:
-		dst, valid := appendQuoted(dst, v.Bytes())
-		if valid {
-			return dst
-		}
-		dst = base64.StdEncoding.AppendEncode(append(dst, `{"`+textMember+`":"`...), v.Bytes())
-		return append(dst, '"', '}')
+		return appendString(dst, v.Bytes())
 	case record.Int:
 		return strconv.AppendInt(dst, v.Int(), 10)
 	case record.Null:
@@ -210,6 +200,9 @@ func AppendBare(dst []byte, v record.Value) []byte {
 	}
 }
 
+// As in Python, a float outside this range is written with an exponent.
+const smallestPlain, largestPlain = 1e-4, 1e16
+
 // appendFloat appends the shortest digits that read back as f, and never as an integer.
 func appendFloat(dst []byte, f float64, bits int) []byte {
 	switch size := math.Abs(f); {
@@ -219,7 +212,7 @@ func appendFloat(dst []byte, f float64, bits int) []byte {
 		return append(dst, "Infinity"...)
 	case math.IsInf(f, -1):
 		return append(dst, "-Infinity"...)
-	case size >= 1e16 || size < 1e-4 && size != 0:
+	case size >= largestPlain || size < smallestPlain && size != 0:
 		return strconv.AppendFloat(dst, f, 'e', -1, bits)
 	}
 	start := len(dst)

@@ -114,8 +114,14 @@ func (d *dialect) quotingWayOut(row []byte) string {
 
 // appendContent appends an escaped cell without its escapes.
 func (d *dialect) appendContent(dst []byte, c cell) []byte {
+	if d.escape == 0 {
+		for at := index(c.text, `"`); at >= 0; at = index(c.text, `"`) {
+			dst, c.text = append(dst, c.text[:at+1]...), c.text[at+2:]
+		}
+		return append(dst, c.text...)
+	}
 	for i := 0; i < len(c.text); i++ {
-		if b := c.text[i]; c.escaped && (b == '"' || b == d.escape && b != 0 && (c.text[i+1] == '"' || c.text[i+1] == b)) {
+		if b := c.text[i]; b == '"' || b == d.escape && (c.text[i+1] == '"' || c.text[i+1] == b) {
 			i++
 		}
 		dst = append(dst, c.text[i])
