@@ -13,10 +13,9 @@ type framer struct {
 	batch *record.Batch
 	limit int
 
-	start    int  // of the record that has no end yet
-	line     int  // of that record's last line
-	searched int  // no terminator starts between line and here
-	measured bool // makeRoom has found the record's end
+	start    int // of the record that has no end yet
+	line     int // of that record's last line
+	searched int // no terminator starts between line and here
 }
 
 // frame adds the lines that end in the data so far. It returns io.EOF after the reader's last line.
@@ -96,19 +95,18 @@ func (f *framer) locate(err error) error {
 	return record.Locate("", f.batch.Offset+int64(f.start), err)
 }
 
-// makeRoom deals with a record that fills the batch and has not ended. In a file it
+// makeRoom deals with a record that fills the batch and has not ended. If it can it
 // looks ahead, so that a long line is stored once and one past the limit not at all.
 func (f *framer) makeRoom() error {
 	b := f.batch
 	size := f.searched
-	if f.file != nil && size >= longLine && !f.measured {
-		f.measured = true
+	if f.opts.Ahead != nil && size >= longLine && cap(b.Data)-len(b.Data) < record.BatchSize {
 		rest, err := f.distanceToEnd()
 		if err != nil {
 			return err
 		}
-		if size += rest; size <= f.limit && size+2*record.BatchSize > cap(b.Data) {
-			b.Data = resized(b.Data, size+3*record.BatchSize)
+		if size += rest; size-len(byteOrderMark) <= f.limit {
+			b.Data = resized(b.Data, max(size, len(b.Data)*5/4)+3*record.BatchSize)
 		}
 	}
 	if size-len(byteOrderMark) > f.limit {
@@ -122,7 +120,7 @@ func (f *framer) distanceToEnd() (int, error) {
 	window := make([]byte, record.BatchSize+len(f.delimiter))
 	distance := 0
 	for ; f.searched+distance-len(byteOrderMark) <= f.limit; distance += record.BatchSize {
-		n, err := f.file.ReadAt(window, f.batch.Offset+int64(f.searched+distance))
+		n, err := f.opts.Ahead.ReadAt(window, f.batch.Offset+int64(f.searched+distance))
 		ends := terminators{data: window[:n], delimiter: f.delimiter, cr: -1, lf: -1}
 		if at, _ := ends.find(0); at >= 0 {
 			return distance + at, nil

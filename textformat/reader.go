@@ -13,8 +13,8 @@ const (
 	byteOrderMark = "\xef\xbb\xbf"
 	// leastRead is how far past a split's end the first read goes, to find the end of its last line.
 	leastRead = 2 << 10
-	// longLine is the size from which a line in a split is measured before memory is taken for it.
-	longLine = 4 << 20
+	// longLine is the size from which a line is measured, if it can be, before memory is taken for it.
+	longLine = 16 << 20
 )
 
 // ReaderOptions tunes a [Reader]. The zero value reads as TextInputFormat does.
@@ -23,6 +23,9 @@ type ReaderOptions struct {
 	Encoding  record.Encoding // what the lines of a batch mean; nil: [Text]
 	Limits    record.Limits
 
+	// Ahead, if set, has the same bytes as the stream, and is read at rising offsets. With
+	// it, a very long line takes no more memory than it needs, and none if it is past the limit.
+	Ahead io.ReaderAt
 	// Skip, if set, reports whether to pass over a line; [Line.IsBlank] is one such.
 	Skip func(Line) bool
 	// Unfinished, if set, joins lines, as quotes do in CSV. It reports whether the
@@ -90,13 +93,14 @@ func NewReader(r io.Reader, opts ReaderOptions) *Reader {
 }
 
 // NewSplitReader returns a Reader of the lines that the bytes from start up to
-// end own. Splits that tile a file give each line once. Reading fails with
-// record.ErrUsage unless opts is [ReaderOptions.Splittable].
+// end own. Splits that tile a file give each line once. Any but the first fails
+// with record.ErrUsage unless opts is [ReaderOptions.Splittable].
 func NewSplitReader(file io.ReaderAt, start, end int64, opts ReaderOptions) *Reader {
+	opts.Ahead = file
 	r := NewReader(nil, opts)
 	r.file, r.end, r.skipping = file, end, start > 0
 	r.offset = max(0, start-int64(max(0, len(opts.Delimiter)-1)))
-	if !opts.Splittable() {
+	if start > 0 && !opts.Splittable() {
 		r.err = record.Errorf(record.ErrUsage, "these lines can only be read from the start of the file")
 	} else if start >= end {
 		r.err = io.EOF

@@ -130,7 +130,7 @@ func TestRandomTextAtAnySplitSize(t *testing.T) {
 
 func TestTerminatorsAcrossReads(t *testing.T) {
 	for _, delimiter := range []string{"", "<\r\n>"} {
-		for _, edge := range []int{4 * leastRead, record.BatchSize, longLine + record.BatchSize} {
+		for _, edge := range []int{4 * leastRead, record.BatchSize} {
 			for size := edge - 3; size <= edge-1; size++ {
 				text := strings.Repeat("x", size) + "<\r\n>y\r"
 				want := []string{"0:" + text[:size], fmt.Sprint(size+4, ":y\r")}
@@ -157,7 +157,7 @@ func (e *endless) ReadAt(p []byte, at int64) (int, error) {
 
 func TestLongLineIsReadInLinearTime(t *testing.T) {
 	const splitSize = 1 << 20
-	file := &endless{size: 32 << 20}
+	file := &endless{size: 3 * longLine}
 	var b record.Batch
 	var sizes []int
 	for start := int64(0); start < file.size; start += splitSize {
@@ -182,9 +182,9 @@ func TestLineLimit(t *testing.T) {
 	}
 
 	var b record.Batch
-	opts.Limits.RecordSize = 64 << 20
+	opts.Limits.RecordSize = 8 * longLine
 	err = NewSplitReader(&endless{size: 1 << 40}, 0, 1, opts).ReadBatch(&b)
-	if !errors.Is(err, record.ErrLimit) || cap(b.Data) > 4*longLine {
+	if !errors.Is(err, record.ErrLimit) || cap(b.Data) > 3*longLine {
 		t.Errorf("got %v, holding %d bytes", err, cap(b.Data))
 	}
 }

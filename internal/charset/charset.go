@@ -88,8 +88,11 @@ func (c *Charset) Splittable(delimiter string) bool {
 // Marked reports whether a file in this character set starts with U+FEFF.
 func (c *Charset) Marked() bool { return c.marked }
 
-// NewReader returns r's text as UTF-8.
+// NewReader returns r's text as UTF-8. With a nil Charset, it is that already.
 func (c *Charset) NewReader(r io.Reader) io.Reader {
+	if c == nil {
+		return r
+	}
 	return transform.NewReader(r, c.NewDecoder().transformer)
 }
 

@@ -151,7 +151,10 @@ func (h *headReader) finishQuotes(row []byte, d *dialect, limit int) []byte {
 
 // readFirstRow settles the separator and the columns.
 func (c *CSV) readFirstRow(h *headReader, usual string) error {
-	row, number, limit := bytes.Clone(h.line.Text), h.number, c.opts.Limits.MaxRecordSize()
+	row, number, limit := h.line.Text, h.number, c.opts.Limits.MaxRecordSize()
+	if h.Header || bytes.IndexByte(row, '"') >= 0 {
+		row = bytes.Clone(row) // more lines may be read
+	}
 	separatorNamed := c.separator != ""
 	if !separatorNamed {
 		row = h.finishQuotes(row, c.with("\n"), limit) // only the first cell is sure to start one

@@ -69,7 +69,9 @@ func (p *preview) close() {
 	if closer, ok := p.Reader.(io.Closer); ok {
 		_ = closer.Close() // it was only read
 	}
-	previewBatches.Put(p.batch)
+	if cap(p.batch.Data) <= 16*record.BatchSize {
+		previewBatches.Put(p.batch)
+	}
 }
 
 // skipHead returns a Skip function for the lines to skip, for a header if there is

@@ -26,28 +26,36 @@ func openLines(in *Input, opts *ReadOptions, lines textformat.ReaderOptions) (*F
 	lines.Delimiter, lines.Limits = opts.Delimiter, opts.Limits
 	compression := codec.ForPath(in.Path)
 	byLine := set != nil && lines.Unfinished == nil && set.Splittable(opts.Delimiter)
-	file := &File{Splittable: in.At != nil && compression == nil && lines.Splittable() && (set == nil || byLine)}
+	direct := in.At != nil && compression == nil && (set == nil || byLine)
+	file := &File{Splittable: direct && lines.Splittable()}
 	if compression != nil {
 		file.Facts = []Fact{{Name: "codec", Value: compression.Class()}}
+	}
+	streamSet := set
+	if byLine {
+		streamSet = nil
 	}
 	file.Read = func(start, end int64) (record.Reader, error) {
 		r := &lineReader{refuseUTF16: start == 0 && opts.Encoding == ""}
 		if byLine {
 			r.decoder = new(set.NewDecoder())
 		}
-		if file.Splittable {
+		open := func() io.Reader {
+			stored := openStream(in, opts)
+			r.streams = append(r.streams, stored)
+			return streamSet.NewReader(stored)
+		}
+		switch lines := lines; {
+		case file.Splittable:
 			r.lines = textformat.NewSplitReader(in.At, start, end, lines)
-			return r, nil
+		case direct:
+			r.lines = textformat.NewSplitReader(in.At, 0, in.Size, lines)
+		case in.At != nil:
+			lines.Ahead = &secondPass{open: open}
+			r.lines = textformat.NewReader(fullReader{open()}, lines)
+		default:
+			r.lines = textformat.NewReader(open(), lines)
 		}
-		r.stored = openStream(in, opts)
-		var text io.Reader = r.stored
-		if set != nil && !byLine {
-			text = set.NewReader(text)
-		}
-		if in.At != nil {
-			text = fullReader{text}
-		}
-		r.lines = textformat.NewReader(text, lines)
 		return r, nil
 	}
 	return file, nil
@@ -61,27 +69,10 @@ func (o *ReadOptions) charset() (*charset.Charset, error) {
 	return charset.Named(o.Encoding, o.Lossy)
 }
 
-// openStream returns in's bytes, decompressed as its extension says.
-func openStream(in *Input, opts *ReadOptions) *codec.Reader {
-	return codec.ForPath(in.Path).NewReader(in.Stream(), codec.ReaderOptions{Concurrency: opts.Jobs, Limits: opts.Limits})
-}
-
-// fullReader fills each buffer, so that batches are whole where nobody waits for the next line.
-type fullReader struct{ io.Reader }
-
-func (r fullReader) Read(p []byte) (n int, err error) {
-	for n < len(p) && err == nil {
-		var got int
-		got, err = r.Reader.Read(p[n:])
-		n += got
-	}
-	return n, err
-}
-
 // lineReader reads the lines of one range.
 type lineReader struct {
 	lines       *textformat.Reader
-	stored      *codec.Reader    // nil for a split
+	streams     []*codec.Reader  // to close
 	decoder     *charset.Decoder // set if lines are decoded one by one
 	refuseUTF16 bool
 	err         error
@@ -127,10 +118,10 @@ func (r *lineReader) decode(b *record.Batch) (err error) {
 }
 
 func (r *lineReader) Close() error {
-	if r.stored == nil {
-		return nil
+	for _, stream := range r.streams {
+		_ = stream.Close() // only frees buffers
 	}
-	return r.stored.Close()
+	return nil
 }
 
 // eachBatch has prepare see each batch of file as it is read. first says that it is the file's first.

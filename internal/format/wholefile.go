@@ -30,10 +30,8 @@ func openWholeText(in *Input, opts *ReadOptions) (*File, error) {
 		return nil, err
 	}
 	whole := wholeFile{in: in, limits: opts.Limits, kind: record.String}
-	if set != nil {
+	if set != nil || codec.ForPath(in.Path) != nil {
 		whole.decoded = func() io.Reader { return set.NewReader(openStream(in, opts)) }
-	} else if codec.ForPath(in.Path) != nil {
-		whole.decoded = func() io.Reader { return openStream(in, opts) }
 	}
 	return whole.open(), nil
 }
