@@ -70,7 +70,7 @@ func (r *Reader) awaitRecordBody() error {
 	if err := in.fill(recordHeadSize + int(size)); err != io.EOF {
 		return err
 	}
-	return record.Errorf(record.ErrTruncated, "the file is truncated: it ends inside a record of %d bytes", size)
+	return record.Errorf(record.ErrTruncated, "the file is truncated, or a size is damaged: it ends inside a record of %d bytes", size)
 }
 
 // frameWindow adds the whole records among the unread bytes to b, up to the end of the split.

@@ -24,8 +24,10 @@ const hugeValue = 16 << 20
 
 // WriterOptions tune a Writer. A nil pointer or the zero value writes an uncompressed file.
 type WriterOptions struct {
-	Codec       *codec.Codec // nil: none, or zlib if Compression asks for a codec
-	Compression Compression  // empty: blocks if there is a Codec
+	// Codec is nil for none, or for zlib if Compression asks for one. Lzop
+	// becomes LZO, since Hadoop cannot read lzop's container inside a SequenceFile.
+	Codec       *codec.Codec
+	Compression Compression // empty: blocks if there is a Codec
 	Metadata    map[string]string
 
 	BlockSize    int      // bytes of keys and values gathered for a block; 0: DefaultBlockSize
@@ -57,6 +59,9 @@ func NewWriter(w io.Writer, keyClass, valueClass string, opts *WriterOptions) (*
 		if class == "" || len(class) > math.MaxUint16 {
 			return nil, record.Errorf(record.ErrUsage, "a SequenceFile needs the names of its key class and value class")
 		}
+	}
+	if settled.Codec.Name() == codec.Lzop.Name() {
+		settled.Codec = codec.LZO
 	}
 	h := Header{
 		Version: latestVersion, KeyClass: keyClass, ValueClass: valueClass,

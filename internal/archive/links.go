@@ -17,7 +17,7 @@ func withoutOutsiders(files []storage.File, leftOut func(name, why string)) (kep
 			kept = append(kept, f)
 			continue
 		}
-		root := dirs.resolve(storage.LocalPath(f.Root))
+		root := dirs.resolve(storage.LocalPath(f.Root)).path
 		switch target := dirs.resolveFile(storage.LocalPath(f.Path)); {
 		case target == "":
 			leftOut(f.Path, "a symbolic link to nothing")
@@ -35,22 +35,44 @@ func isWithin(dir, path string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// realDirs remembers where directories really are.
-type realDirs map[string]string
+// realDirs remembers where directories really are, and which of their entries are links.
+type realDirs map[string]realDir
 
-func (d realDirs) resolve(dir string) string {
-	if _, known := d[dir]; !known {
-		d[dir] = realPath(dir)
+type realDir struct {
+	path  string
+	links map[string]bool // nil: any entry may be one
+}
+
+func (d realDirs) resolve(path string) realDir {
+	dir, known := d[path]
+	if !known {
+		dir = realDir{realPath(path), findLinks(path)}
+		d[path] = dir
 	}
-	return d[dir]
+	return dir
+}
+
+// findLinks costs one listing, where asking about each file would cost a system call.
+func findLinks(dir string) map[string]bool {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil
+	}
+	links := map[string]bool{}
+	for _, entry := range entries {
+		if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+			links[entry.Name()] = true
+		}
+	}
+	return links
 }
 
 func (d realDirs) resolveFile(path string) string {
-	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		return realPath(path)
+	parent, name := filepath.Split(path)
+	if dir := d.resolve(parent + "."); dir.links != nil && !dir.links[name] {
+		return filepath.Join(dir.path, name)
 	}
-	dir, name := filepath.Split(path)
-	return filepath.Join(d.resolve(dir+"."), name)
+	return realPath(path)
 }
 
 // realPath returns an absolute path without links, or "" if there is none.
@@ -72,8 +94,7 @@ func without(files []storage.File, dst string) (kept []storage.File) {
 	}
 	dirs := realDirs{}
 	for _, f := range files {
-		dir, name := filepath.Split(storage.LocalPath(f.Path))
-		if old == "" && f.Path != dst || old != "" && old != filepath.Join(dirs.resolve(dir+"."), name) {
+		if f.Path != dst && (old == "" || storage.IsRemote(f.Path) || old != dirs.resolveFile(storage.LocalPath(f.Path))) {
 			kept = append(kept, f)
 		}
 	}

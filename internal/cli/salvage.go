@@ -88,7 +88,11 @@ func (a *app) sumUpSalvage(reports []*salvage.Report) error {
 		a.note("kept %s from %s; nothing was lost", plural(records, "record"), plural(len(reports), "file"))
 		return nil
 	}
-	a.say("kept %s; lost %s in %d of %s", plural(records, "record"), plural(lostBytes, "byte"), damaged, plural(len(reports), "file"))
+	lost := plural(lostBytes, "byte")
+	if lostBytes == 0 {
+		lost = "only what was cut off"
+	}
+	a.say("kept %s; lost %s in %d of %s", plural(records, "record"), lost, damaged, plural(len(reports), "file"))
 	if unproven {
 		a.note("no checksum covers the records kept: they are well formed, but a changed byte inside one would not show")
 	}

@@ -137,6 +137,9 @@ func TestSequenceFiles(t *testing.T) {
 				hfmt(t, "convert", source, ours, "--codec", c.Name(), "--compression", mode)
 				hadoop.expect(t, sequenceDigest(records), "digest", ours, "1000000000")
 				hadoop.expect(t, sequenceDigest(records), "digest", ours, "70001")
+				if c == codec.Lzop {
+					return // Hadoop cannot read back what it writes with LzopCodec
+				}
 				hadoop.expect(t, "done", "copy", source, theirs, mode, c.Class())
 				expectSequence(t, theirs, records)
 				if got := hfmt(t, "count", theirs, "--split-size", "70001"); got != fmt.Sprintln(len(records)) {

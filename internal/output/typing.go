@@ -1,7 +1,6 @@
 package output
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/hfmt/hfmt/internal/engine"
@@ -43,10 +42,14 @@ func Survey(ctx context.Context, src *engine.Source, needs record.Needs, jobs in
 	if err := flow.run(ctx, src); err != nil {
 		return nil, err
 	}
-	if !total.sawRecords {
-		return cmp.Or(src.Schema, total.Schema()), nil
+	switch {
+	case total.sawRecords:
+		return total.Schema(), nil
+	case src.Schema != nil && src.Schema.Covers(needs):
+		return src.Schema, nil
+	default:
+		return src.Schema.Closed(), nil
 	}
-	return total.Schema(), nil
 }
 
 type surveyTotal struct {
