@@ -44,13 +44,13 @@ func (enc *Encoder) Encode(b *record.Batch) (*record.Batch, error) {
 		if copyKeys {
 			out.Data = append(out.Data, b.Key(i)...)
 		} else if out.Data, err = enc.state.encode(out.Data, enc.Key, rec.Key); err != nil {
-			return nil, b.Fail(i, wayOut("key", err))
+			return nil, b.Fail(i, enc.wayOut("key", enc.Key, rec.Key, err))
 		}
 		middle := len(out.Data)
 		if copyValues {
 			out.Data = append(out.Data, b.Value(i)...)
 		} else if out.Data, err = enc.state.encode(out.Data, enc.Value, rec.Value); err != nil {
-			return nil, b.Fail(i, wayOut("value", err))
+			return nil, b.Fail(i, enc.wayOut("value", enc.Value, rec.Value, err))
 		}
 		if len(out.Data) > math.MaxInt32 {
 			return nil, b.Fail(i, record.Errorf(record.ErrLimit, "the record takes more than 2 GiB as Writables"))
@@ -73,9 +73,20 @@ func (c *Class) takesBytesOf(from *Class) bool {
 	}
 }
 
-func wayOut(role string, err error) error {
-	if errors.Is(err, record.ErrLossy) {
-		return fmt.Errorf("%s %w; name another class with --%s-class, or accept a loss with --lossy", role, err, role)
+// wayOut offers --lossy only if that would write the value.
+func (enc *Encoder) wayOut(role string, c *Class, v record.Value, err error) error {
+	if !errors.Is(err, record.ErrLossy) {
+		return fmt.Errorf("%s %w", role, err)
 	}
-	return fmt.Errorf("%s %w", role, err)
+	advice := "name another class with --" + role + "-class"
+	if !v.Present() {
+		err, advice = record.Errorf(record.ErrLossy, "%s: the record is a single value", c.shortName()), "give it a key with --key"
+	} else if c.layout != "" {
+		advice = "check --" + role + "-layout"
+	}
+	enc.state.lossy = true
+	if _, again := enc.state.encode(nil, c, v); again == nil {
+		advice += ", or accept a loss with --lossy"
+	}
+	return fmt.Errorf("%s %w; %s", role, err, advice)
 }
