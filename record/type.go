@@ -101,7 +101,7 @@ func (t *Type) closed(depth Depth) bool {
 	case !t.Open:
 		return true
 	case depth == Shallow:
-		return t.Kind > List || t.Kind == List && t.Elem.closed(Shallow)
+		return t.Class != "" || t.Kind > List || t.Kind == List && t.Elem.closed(Shallow)
 	case depth == Names:
 		return t.Kind != Null && (t.Kind != Struct || len(t.Fields) > 0)
 	default:

@@ -44,7 +44,7 @@ func Choose(name, layout string, t *record.Type, lossy bool) (*Class, error) {
 	if layout != "" && stored != "" {
 		return ForHeader(stored, layout)
 	}
-	if layout != "" && t != nil && (t.Kind == record.Map || t.Kind == record.Struct) {
+	if layout != "" && t != nil && t.Kind >= record.List {
 		return nil, record.Errorf(record.ErrUsage, "a layout needs the name of the class to write; give it with --key-class or --value-class")
 	}
 	c, err := ClassFor(t)
@@ -132,7 +132,7 @@ func impliedClass(kind record.Kind, tag record.Tag) *Class {
 func noClassFor(kind record.Kind, tag record.Tag) error {
 	switch {
 	case tag == record.Opaque:
-		return record.Errorf(record.ErrLossy, "the class of these stored bytes is not known")
+		return record.Errorf(record.ErrLossy, "stored bytes are not all of one named class")
 	case tag == record.BigInt:
 		return record.Errorf(record.ErrLossy, "no Writable holds an integer beyond 64 bits, except as Text")
 	case kind == record.List:

@@ -79,10 +79,13 @@ func (enc *Encoder) wayOut(role string, c *Class, v record.Value, err error) err
 		return fmt.Errorf("%s %w", role, err)
 	}
 	advice := "name another class with --" + role + "-class"
-	if !v.Present() {
+	switch {
+	case !v.Present():
 		err, advice = record.Errorf(record.ErrLossy, "%s: the record is a single value", c.shortName()), "give it a key with --key"
-	} else if c.layout != "" {
-		advice = "check --" + role + "-layout"
+	case v.Kind() == record.Null:
+		advice = "write a pickle file, or leave nulls out with --where '" + role + " != nil'"
+	case c.layout != "" || c.Opaque():
+		advice = "give fields that fit with --" + role + "-layout"
 	}
 	enc.state.lossy = true
 	if _, again := enc.state.encode(nil, c, v); again == nil {

@@ -87,7 +87,7 @@ func TestWhatDoesNotFitNeedsLossy(t *testing.T) {
 		enc := &writable.Encoder{Key: nullClass, Value: mustLookup(t, c[0], "")}
 		_, err := enc.Encode(jsonValues(t, c[1]))
 		wantError(t, err, record.ErrLossy, c[2])
-		wantError(t, err, record.ErrLossy, "--value-class")
+		wantError(t, err, record.ErrLossy, "--lossy")
 		enc.Lossy = true
 		out, err := enc.Encode(jsonValues(t, c[1]))
 		if err != nil {

@@ -166,7 +166,7 @@ func (s *blob) bytesOf(e *encoder, v record.Value) []byte {
 			e.refuse("%s is not hexadecimal", v.Describe())
 		}
 	case s.tag == record.Opaque && kind != record.Bytes && !isJSONString(v):
-		e.refuse("the class is unknown, so it takes only its stored bytes, not %s; give it a layout", v.Describe())
+		e.refuse("the class is unknown, so it takes only its stored bytes, not %s", v.Describe())
 	case kind == record.Bytes, kind == record.String && !isJSONString(v):
 		return v.Bytes()
 	case e.blank(v):

@@ -124,8 +124,12 @@ func noteUnknown(role string, c *writable.Class) []string {
 	if !c.Opaque() {
 		return nil
 	}
+	example := "id:vlong,name:text"
+	if strings.Contains(c.Name(), "Array") {
+		example = "array<text>"
+	}
 	return []string{fmt.Sprintf(
-		"the %[1]s class %[2]s is unknown, so each %[1]s is its stored bytes; give its fields, as in --%[1]s-layout 'id:vlong,name:text'", role, c.Name())}
+		"the %[1]s class %[2]s is unknown, so each %[1]s is its stored bytes; give its fields, as in --%[1]s-layout '%[3]s'", role, c.Name(), example)}
 }
 
 // transcoder returns a decoder of set that many goroutines may call, or nil.
