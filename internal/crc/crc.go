@@ -119,7 +119,7 @@ func (f *File) openSidecar() error {
 }
 
 func (f *File) fault(offset int64, what string) error {
-	err := fmt.Errorf("%w: %s; if the file was changed on purpose, delete %s", ErrMismatch, what, f.sums.Name())
+	err := fmt.Errorf("%w: %s; if the file was changed on purpose, pass --ignore-crc or delete %s", ErrMismatch, what, f.sums.Name())
 	return &record.Error{Path: f.data.Name(), Offset: offset, Err: err}
 }
 

@@ -88,7 +88,7 @@ func fakeAnswer(method, path string) string {
 		return `{"serverDefaults":{"blockSize":1024,"bytesPerChecksum":512,"writePacketSize":1,"replication":1,"fileBufferSize":1}}`
 	case method == "isFileClosed":
 		return fmt.Sprintf(`{"result":%t}`, !strings.HasPrefix(path, "/open"))
-	case method == "getFileInfo" && path != "/missing":
+	case method == "create" || method == "getFileInfo" && path != "/missing":
 		return fmt.Sprintf(`{"fs":{"fileType":"IS_FILE","path":"","length":%d,"permission":{"perm":420},"owner":"","group":"",`+
 			`"modificationTime":1,"accessTime":1%s}}`, 10*(1-strings.Count(path, "empty")), extra)
 	}
@@ -122,6 +122,14 @@ func TestHDFSRefusesWhatItWouldMisread(t *testing.T) {
 			_, err = readFile(t.Context(), s, files[0])
 		}
 		wantError(t, err, "hdfs:///"+name+": "+want)
+	}
+}
+
+func TestHDFSDoesNotWriteWhatOthersWouldMisread(t *testing.T) {
+	at, err := configure(t).locate(t.Context(), "hdfs://"+startFakeNameNode(t).Addr().String())
+	must(t, err)
+	for name, want := range map[string]string{"/striped": "erasure-coded", "/encrypted": "encryption zone"} {
+		wantError(t, closed(at.fs.(treeSystem).create(t.Context(), name, access{}, true)), want)
 	}
 }
 

@@ -130,12 +130,7 @@ func (s *s3Stage) home() string { return s.dir }
 // discard keeps the home if anything fails, so that the next run can finish the job.
 func (s *s3Stage) discard(ctx context.Context) {
 	s.release()
-	if !s.finished && s.target.old == nil {
-		if each(ctx, slices.Collect(maps.Keys(s.published)), func(ctx context.Context, u upload) error { return s.bucket.remove(ctx, u.Path) }) != nil {
-			return
-		}
-	}
-	if s.abortUploads(ctx, s.published) != nil || s.dir == "" {
+	if s.unpublish(ctx) != nil || s.abortUploads(ctx, s.published) != nil || s.dir == "" {
 		return
 	}
 	settled := map[string]bool{}
@@ -143,6 +138,20 @@ func (s *s3Stage) discard(ctx context.Context) {
 		settled[u.noteName()] = true
 	}
 	_ = s.bucket.clear(ctx, s.dir, s.dst, settled, false)
+}
+
+// unpublish takes back a failed commit to a destination that did not exist.
+func (s *s3Stage) unpublish(ctx context.Context) error {
+	if s.finished || s.target.old != nil || len(s.published) == 0 {
+		return nil
+	}
+	// The marker may be there even if writing it seemed to fail.
+	if err := s.bucket.remove(ctx, join(s.dst, successName)); err != nil {
+		return err
+	}
+	return each(ctx, slices.Collect(maps.Keys(s.published)), func(ctx context.Context, u upload) error {
+		return s.bucket.remove(ctx, u.Path)
+	})
 }
 
 // abortUploads stops this process's uploads, and aborts them unless they are published.

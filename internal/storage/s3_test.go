@@ -80,6 +80,19 @@ func TestS3AFailedUploadIsAborted(t *testing.T) {
 	wantTree(t, fake.files(), oldJob)
 }
 
+func TestS3AFailedFirstCommitIsTakenBack(t *testing.T) {
+	fake, s := startFakeS3(t, nil)
+	fake.refuse = func(r *http.Request) int {
+		if r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, successName) {
+			fake.objects["out/"+successName] = "" // stored, but the reply is lost
+			return http.StatusInternalServerError
+		}
+		return 0
+	}
+	wantError(t, save(t.Context(), s, "s3://bucket/out", OutputOptions{}, newParts), "S3 answered Refused")
+	wantTree(t, fake.files(), nil)
+}
+
 func TestS3PolicyThatAllowsOnlyTheDestination(t *testing.T) {
 	fake, s := startFakeS3(t, oldJob)
 	fake.refuse = func(r *http.Request) int {
