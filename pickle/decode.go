@@ -14,7 +14,8 @@ type decoder struct {
 	wrapper javaser.Parser
 
 	tree *record.Tree
-	base int // where the pickle starts in the tree's lent bytes; negative if it is not there
+	base int   // where the pickle starts in the tree's lent bytes; negative if it is not there
+	room int64 // how much more shared references may add to the tree and to what is written from it
 	err  error
 
 	visits []visit // empty unless the pickle shares containers
@@ -27,7 +28,7 @@ var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
 func newDecoder(t *record.Tree, limits record.Limits) *decoder {
 	d := decoders.Get().(*decoder)
-	d.tree, d.limits, d.base = t, limits, -1
+	d.tree, d.limits, d.base, d.room = t, limits, -1, math.MaxInt64
 	return d
 }
 
@@ -75,16 +76,18 @@ func Decode(t *record.Tree, data []byte, limits record.Limits) (record.Ref, erro
 	return ref, d.takeError()
 }
 
-// addBatch adds the elements of one of Spark's pickles, which holds a list of them, as records.
-func (d *decoder) addBatch(rows *record.Rows, data []byte) error {
+// addBatch adds the elements of one of Spark's pickles, which holds a list of them,
+// as records, from the given one on. If d.room runs out it returns the next, and otherwise 0.
+func (d *decoder) addBatch(rows *record.Rows, data []byte, first int) (next int, err error) {
 	v, err := d.load(data)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	elements, ok := d.sequence(v)
 	if !ok {
-		return corrupt("it holds one value, where Spark writes a list of elements")
+		return 0, corrupt("it holds one value, where Spark writes a list of elements")
 	}
+	elements = elements[first:]
 	admitted, err := d.admit(elements)
 	for i := range admitted {
 		key, parts := record.NoKey, d.recordParts(elements[i:i+1])
@@ -93,11 +96,14 @@ func (d *decoder) addBatch(rows *record.Rows, data []byte) error {
 		}
 		value := d.addPart(parts[len(parts)-1])
 		if d.err != nil {
-			return d.takeError()
+			return 0, d.takeError()
 		}
 		rows.AddRecord(key, value)
 	}
-	return err
+	if admitted < len(elements) {
+		next = first + admitted
+	}
+	return next, err
 }
 
 // recordParts returns the key and the value of an element that is a pair, and otherwise the element.

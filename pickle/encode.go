@@ -1,7 +1,6 @@
 package pickle
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/hfmt/hfmt/internal/mutf"
 	"github.com/hfmt/hfmt/internal/python"
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/writable"
 )
 
 // encoder appends the opcodes that make values. They use no memo, so any run of
@@ -70,14 +70,8 @@ func (e *encoder) value(v record.Value) {
 		e.buf = binary.BigEndian.AppendUint64(append(e.buf, opBinFloat), math.Float64bits(v.Float()))
 	case record.Decimal:
 		e.decimal(v)
-	case record.String:
-		if v.Tag() == record.Python2Str {
-			e.sized(opShortBinString, opBinString, v.Bytes())
-		} else {
-			e.text(v.Bytes())
-		}
-	case record.Bytes:
-		e.binary(v)
+	case record.String, record.Bytes:
+		e.stringOrBytes(v)
 	case record.Date, record.Time, record.Timestamp:
 		e.moment(v)
 	case record.List:
@@ -146,19 +140,30 @@ func (e *encoder) text(b []byte) {
 		if !e.lossy {
 			e.refuse("a string is not UTF-8, so Python could not load it; name the input's --encoding, write jsonl, or use --lossy to replace the bad bytes")
 		}
-		b = bytes.ToValidUTF8(b, []byte("\ufffd"))
+		b = writable.AppendValidUTF8(nil, b)
 	}
 	e.sized(opShortBinUnicode, opBinUnicode, b)
 }
 
-func (e *encoder) binary(v record.Value) {
-	if v.Tag() != record.ByteArray || e.hashable {
-		e.bytes(v.Bytes())
+func (e *encoder) stringOrBytes(v record.Value) {
+	const worthSharing = 256
+	start, b := len(e.buf), v.Bytes()
+	switch {
+	case v.Tag() == record.ByteArray && !e.hashable:
+		e.global("builtins\nbytearray")
+		e.bytes(b)
+		e.op(opTuple1, opReduce)
 		return
+	case v.Kind() == record.Bytes:
+		e.bytes(b)
+	case v.Tag() == record.Python2Str:
+		e.sized(opShortBinString, opBinString, b)
+	default:
+		e.text(b)
 	}
-	e.global("builtins\nbytearray")
-	e.bytes(v.Bytes())
-	e.op(opTuple1, opReduce)
+	if len(b) >= worthSharing {
+		e.share(start)
+	}
 }
 
 // global appends a module and a name, which have a line feed between them.
@@ -236,58 +241,5 @@ func (e *encoder) tuple(v record.Value) {
 		e.op(opTuple1 + byte(n-1))
 	default:
 		e.marked(v, opTuple)
-	}
-}
-
-// setItems appends the opcodes that give a dict the entries of a Map or Struct.
-func (e *encoder) setItems(v record.Value) {
-	if e.hashable {
-		e.refuse("a map is used as a key, which no Python dict or set allows; write jsonl")
-	}
-	if v.Len() == 0 {
-		return
-	}
-	e.op(opMark)
-	mixed, first := false, v.First()
-	for key, value := range v.Entries() {
-		mixed = mixed || key.Kind() != first.Kind() || key.Tag() != first.Tag()
-		e.hashable = true
-		e.value(key)
-		e.hashable = false
-		e.value(value)
-	}
-	e.op(opSetItems)
-	if mixed && !e.lossy {
-		e.checkKeys(v)
-	}
-}
-
-// checkKeys refuses keys that differ in type alone, such as 1, 1.0 and true, which are one key to Python.
-func (e *encoder) checkKeys(v record.Value) {
-	type identity struct {
-		text   string
-		number float64
-		whole  int64
-		kind   record.Kind
-	}
-	seen := map[identity]bool{}
-	for key := range v.Entries() {
-		id := identity{kind: record.Int}
-		switch kind := key.Kind(); {
-		case kind == record.Bool || kind == record.Int:
-			id.whole = key.Int()
-		case kind == record.Float && key.Float() == math.Trunc(key.Float()) && math.Abs(key.Float()) < 1<<63:
-			id.whole = int64(key.Float())
-		case kind == record.Float:
-			id = identity{kind: kind, number: key.Float()}
-		case kind == record.String && key.Tag() != record.Python2Str:
-			id = identity{kind: kind, text: string(key.Bytes())}
-		default:
-			continue
-		}
-		if seen[id] {
-			e.refuse("two keys of a map are both %s to Python; write a SequenceFile, or use --lossy to keep the last", python.AppendRepr(nil, key))
-		}
-		seen[id] = true
 	}
 }

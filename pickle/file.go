@@ -3,6 +3,7 @@ package pickle
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 
 	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/record"
@@ -62,17 +63,5 @@ type Encoding struct{ Limits record.Limits }
 
 // Decode implements record.Encoding.
 func (e Encoding) Decode(b *record.Batch) error {
-	d := newDecoder(&b.Rows.Tree, e.Limits)
-	defer d.release()
-	for i, value := range b.Values {
-		pickles, err := d.wrapper.ByteArrays(b.Value(i), e.Limits)
-		for j := 0; j < len(pickles) && err == nil; j++ {
-			d.base = int(value.Start + pickles[j].Start)
-			err = d.addBatch(&b.Rows, b.Value(i)[pickles[j].Start:pickles[j].End])
-		}
-		if err != nil {
-			return b.FailPacked(i, err)
-		}
-	}
-	return nil
+	return (&window{limits: e.Limits, room: math.MaxInt64}).Decode(b)
 }

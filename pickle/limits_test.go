@@ -1,6 +1,7 @@
 package pickle_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"runtime"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/hfmt/hfmt/pickle"
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/sequencefile"
 )
 
 // wrap returns a batch of one record that holds the pickles, as Java writes a byte[][].
@@ -117,5 +119,42 @@ func TestAFaultIsLocatedAfterTheRecordsBeforeIt(t *testing.T) {
 	err := b.Decode()
 	if located, ok := errors.AsType[*record.Error](err); !ok || located.Record != 4 || b.Rows.Len() != 3 {
 		t.Errorf("%d records, then %v", b.Rows.Len(), err)
+	}
+}
+
+func TestElementsThatShareMuchComeAFewAtATime(t *testing.T) {
+	const elements = 300
+	shared := "](" + strings.Repeat("K\x07", 10_000) + "e\x940"
+	var pickles []string
+	for first := 0; first < 2*elements; first += elements {
+		opcodes := shared
+		for i := first; i < first+elements; i++ {
+			opcodes += "M" + string([]byte{byte(i), byte(i >> 8)}) + "h\x00\x85\x86"
+		}
+		pickles = append(pickles, listOf(opcodes))
+	}
+	file, err := write(nil, wrap(record.Limits{}, append(pickles, listOf("]\x94h\x00a"))...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored, err := sequencefile.NewReader(bytes.NewReader(file), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, count := pickle.Batches(stored, record.Limits{}), 0
+	var b record.Batch
+	for err = r.ReadBatch(&b); err == nil; err = r.ReadBatch(&b) {
+		if b.Rows.Size() > 10<<20 {
+			t.Fatalf("a batch takes %d bytes", b.Rows.Size())
+		}
+		for i := range b.Len() {
+			if rec := b.Rows.At(i); rec.Key.Int() != int64(count) || rec.Value.First().Len() != 10_000 {
+				t.Fatalf("record %d has the key %d", count, rec.Key.Int())
+			}
+			count++
+		}
+	}
+	if count != 2*elements || !strings.Contains(err.Error(), "cycle") {
+		t.Errorf("%d records, then %v", count, err)
 	}
 }

@@ -28,7 +28,7 @@ func (d *decoder) visitOf(v item) *visit {
 	}
 }
 
-// admit returns how many elements may be expanded, and why the next may not.
+// admit returns how many elements may be expanded, and why the next may not, unless it only lacks room.
 func (d *decoder) admit(elements []item) (int, error) {
 	d.visits = d.visits[:0]
 	if !d.needsMeasuring() {
@@ -46,6 +46,9 @@ func (d *decoder) admit(elements []item) (int, error) {
 		}
 		if err := budget.Spend(size); err != nil {
 			return 0, err
+		}
+		if d.room -= size.Stored + size.Memory; d.room < 0 {
+			return i + 1, nil
 		}
 	}
 	return len(elements), nil

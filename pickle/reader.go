@@ -18,6 +18,7 @@ import (
 type Reader struct {
 	opts  sequencefile.ReaderOptions
 	file  *sequencefile.Reader // nil between files
+	split record.Reader        // of file's batches
 	owned *os.File
 	paths []string // of the files to come
 
@@ -64,7 +65,7 @@ func (r *Reader) start(stream io.Reader) (err error) {
 	if r.file, err = sequencefile.NewReader(stream, &r.opts); err != nil {
 		return err
 	}
-	r.count = 0
+	r.split, r.count = Batches(r.file, r.opts.Limits), 0
 	return record.Locate(r.opts.Path, 0, CheckHeader(r.file.Header()))
 }
 
@@ -82,18 +83,17 @@ func (r *Reader) fill() (err error) {
 		}
 		return r.start(r.owned)
 	}
-	if err = r.file.ReadBatch(&r.batch); err == io.EOF {
+	if err = r.split.ReadBatch(&r.batch); err == io.EOF {
 		return r.closeFile()
 	} else if err != nil {
-		return err
+		return r.locate(err)
 	}
-	r.batch.Encoding, r.batch.Packed = Encoding{Limits: r.opts.Limits}, true
 	return r.locate(r.batch.Decode())
 }
 
 // locate makes the record's number in err count from the start of the file.
 func (r *Reader) locate(err error) error {
-	if located, ok := errors.AsType[*record.Error](err); ok {
+	if located, ok := errors.AsType[*record.Error](err); ok && located.Record > 0 {
 		located.Record += r.count
 	}
 	return err

@@ -29,6 +29,8 @@ type ReadOptions struct {
 
 	// Only, if not nil, names the columns that will be used. A reader may leave the others null.
 	Only []string
+	// CopyPickles says that a pickle file's records will be copied as they are, so its batches should stay whole.
+	CopyPickles bool
 
 	Limits record.Limits
 	Jobs   int // cores that one reader of an unsplittable file may use

@@ -12,10 +12,23 @@ import (
 var pickleFile = &Format{
 	Name: "pickle", Summary: "Python values, as pickleFile and saveAsPickleFile have them",
 	Marks: func(in *Input, opts *ReadOptions) bool { return pickle.HasMagic(firstSparkValue(in, opts)) },
-	Open: func(in *Input, opts *ReadOptions) (*File, error) {
-		return openPacked(in, opts, pickle.Encoding{Limits: opts.Limits})
-	},
-	Show: pyLines.show, Target: pickleTarget,
+	Open:  openPickleFile, Show: pyLines.show, Target: pickleTarget,
+}
+
+func openPickleFile(in *Input, opts *ReadOptions) (*File, error) {
+	file, err := openPacked(in, opts, pickle.Encoding{Limits: opts.Limits})
+	if err != nil || opts.CopyPickles {
+		return file, err
+	}
+	read := file.Read
+	file.Read = func(start, end int64) (record.Reader, error) {
+		r, err := read(start, end)
+		if err != nil {
+			return nil, err
+		}
+		return pickle.Batches(r, opts.Limits), nil
+	}
+	return file, nil
 }
 
 // firstSparkValue returns the start of the first value, if in has the classes of a pickle or object file.

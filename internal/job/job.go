@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/format"
@@ -44,6 +45,7 @@ func Open(ctx context.Context, store *storage.Store, spec Spec) (*Job, error) {
 	if err := cmp.Or(transform.Check(spec.Steps, spec.Running), spec.checkOutput()); err != nil {
 		return nil, err
 	}
+	spec.Read.CopyPickles = spec.copiesPickles()
 	plan, err := input.Open(ctx, store, spec.Inputs, spec.Read)
 	if err != nil {
 		return nil, err
@@ -65,6 +67,12 @@ func (s *Spec) checkOutput() error {
 		return record.Errorf(record.ErrUsage, "--partitions makes a directory of parts, but %s names one file; end it in /", s.Output)
 	}
 	return err
+}
+
+// copiesPickles reports whether nothing asks to change the pickles of any pickle file among the inputs.
+func (s *Spec) copiesPickles() bool {
+	return s.Output != "" && len(s.Steps) == 0 && s.Running.Partitions == 0 && s.Write.BatchSize == 0 &&
+		strings.EqualFold(cmp.Or(s.Write.Format, s.Write.DefaultFormat, "pickle"), "pickle")
 }
 
 // Close releases the inputs and any spilled data.
