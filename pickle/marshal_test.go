@@ -151,7 +151,10 @@ func TestElementsOfRows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for row := range pickle.Elements[*pickle.Object](r) {
+	for row, err := range pickle.Elements[*pickle.Object](r) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		fields, err := row.Value()
 		if err != nil || fields.(*types.Dict).MustGet("name") != "name0" {
 			t.Errorf("%v, %v", row, err)

@@ -83,7 +83,7 @@ func (r *Reader) fill() (err error) {
 		}
 		return r.start(r.owned)
 	}
-	if err = r.split.ReadBatch(&r.batch); err == io.EOF {
+	if err = r.split.ReadBatch(&r.batch); err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 		return r.closeFile()
 	} else if err != nil {
 		return r.locate(err)
@@ -136,7 +136,7 @@ func Elements[T any](r *Reader) iter.Seq2[T, error] {
 				return
 			}
 		}
-		if err != io.EOF {
+		if err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 			yield(zero, err)
 		}
 	}

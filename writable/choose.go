@@ -15,8 +15,6 @@ func ClassFor(t *record.Type) (*Class, error) {
 		c, err := ForHeader(t.Class, "")
 		if t.Tag == record.Opaque && err == nil {
 			c = c.Raw()
-		} else if err == nil && c.Opaque() && t.Open && t.Kind == record.Null {
-			c = Serialized(t.Class)
 		}
 		return c, err
 	case t.Kind == record.Null && t.Open:

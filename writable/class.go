@@ -134,6 +134,12 @@ func (c *Class) write(e *encoder, v record.Value) {
 // writeWhole is write for a key or a value. Opaque bytes are then all of the
 // Writable, and so is a JSON string where fields are due.
 func (c *Class) writeWhole(e *encoder, v record.Value) {
+	if c.Opaque() {
+		if stream, ok := serializedBytes(v, c.name); ok {
+			e.Raw(stream)
+			return
+		}
+	}
 	if whole := v.Tag() == record.Opaque || c.kind == record.Struct && isJSONString(v); !whole || c.Opaque() {
 		c.write(e, v)
 		return

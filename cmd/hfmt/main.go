@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	_ "time/tzdata" // pickles name time zones, and not every system has their rules
 
 	"github.com/hfmt/hfmt/internal/cli"
 )

@@ -71,8 +71,10 @@ func (s *Spec) checkOutput() error {
 
 // copiesPickles reports whether nothing asks to change the pickles of any pickle file among the inputs.
 func (s *Spec) copiesPickles() bool {
-	return s.Output != "" && len(s.Steps) == 0 && s.Running.Partitions == 0 && s.Write.BatchSize == 0 &&
-		strings.EqualFold(cmp.Or(s.Write.Format, s.Write.DefaultFormat, "pickle"), "pickle")
+	to := cmp.Or(s.Write.Format, s.Write.DefaultFormat)
+	keepsFormat := to == "" && s.Output != "" && s.Output != storage.Stdio
+	return (keepsFormat || strings.EqualFold(to, "pickle")) &&
+		len(s.Steps) == 0 && s.Running.Partitions == 0 && s.Write.BatchSize == 0 && s.Write.Limit == nil
 }
 
 // Close releases the inputs and any spilled data.

@@ -23,7 +23,7 @@ func BeginObject(t *record.Tree, n Note) record.Ref {
 }
 
 // addCall adds the inert object global(*args), whose count arguments addArgs adds.
-func addCall(t *record.Tree, global string, count int, addArgs func()) record.Ref {
+func addCall(t *record.Tree, global string, count int, addArgs func()) {
 	note := Note{Type: Call, Detail: []byte(global)}
 	object := BeginObject(t, note)
 	t.AddString(record.Plain, ArgsField)
@@ -32,12 +32,12 @@ func addCall(t *record.Tree, global string, count int, addArgs func()) record.Re
 	t.End(args, count)
 	t.AddString(record.Plain, StateField)
 	t.AddNull()
-	return note.Attach(t, t.End(object, 3))
+	note.Attach(t, t.End(object, 3))
 }
 
 // addComplex adds a complex number, which is an inert object.
-func addComplex(t *record.Tree, width record.Tag, re, im float64) record.Ref {
-	return addCall(t, "builtins\ncomplex", 2, func() {
+func addComplex(t *record.Tree, width record.Tag, re, im float64) {
+	addCall(t, "builtins\ncomplex", 2, func() {
 		t.AddFloat(width, re)
 		t.AddFloat(width, im)
 	})
