@@ -66,7 +66,7 @@ func FuzzSequenceFile(f *testing.F) {
 			t.Fatalf("splits gave %q, but a stream %q and %v", parts, whole, wholeErr)
 		}
 		var copied bytes.Buffer
-		w, _ := sequencefile.NewWriter(&copied, "a.Key", "a.Value", &sequencefile.WriterOptions{Codec: codec.Snappy, BlockSize: int(step)})
+		w, _ := sequencefile.NewWriter(&copied, "org.apache.hadoop.io.NullWritable", "a.Value", &sequencefile.WriterOptions{Codec: codec.Snappy, BlockSize: int(step)})
 		for pair := range slices.Chunk(whole, 2) {
 			_ = w.Write([]byte(pair[0]), []byte(pair[1])) // Close has the error
 		}

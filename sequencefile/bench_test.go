@@ -46,7 +46,9 @@ func BenchmarkRead(b *testing.B) {
 				data := encode(b, pairs, mode.opts)
 				f, batch := must(newFile(data)), new(record.Batch)
 				for b.Loop() {
-					readSplits(f, len(data), batch)
+					if readSplits(f, len(data), batch) != len(pairs) {
+						b.Fatal("records are missing")
+					}
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(pairs)), "ns/record")
 			})

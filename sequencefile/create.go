@@ -84,7 +84,7 @@ func (p *PairWriter[K, V]) learnMapIDs(f *File) (err error) {
 			_, err = p.ids.Reconcile(&b)
 		}
 	}
-	if err == io.EOF {
+	if is(err, io.EOF) {
 		return nil
 	}
 	return err

@@ -31,7 +31,8 @@ func TestEveryCutIsReportedUnlessItFallsBetweenRecords(t *testing.T) {
 		data := fixture(name)
 		f := must(newFile(data))
 		whole := map[int]bool{int(f.Header().Size): true}
-		for rec := range f.Split(0, int64(len(data))).All() {
+		for rec, err := range f.Split(0, int64(len(data))).All() {
+			check(t, err)
 			whole[int(rec.Offset)] = true
 		}
 		for _, at := range markOffsets(data) {

@@ -110,7 +110,7 @@ func readHeader(in *input, limits record.Limits) (Header, error) {
 		copy(h.Sync[:], c.bytes(len(h.Sync)))
 	}
 	switch {
-	case c.err == io.EOF:
+	case is(c.err, io.EOF):
 		return h, record.Locate("", start+int64(c.at), cutShort("the header"))
 	case c.err != nil:
 		return h, record.Locate("", start+int64(c.at), c.err)
@@ -129,7 +129,7 @@ func checkMagic(in *input) error {
 	}
 	head := in.unread()
 	switch {
-	case err != nil && err != io.EOF:
+	case err != nil && !is(err, io.EOF):
 		return err
 	case len(head) == 0:
 		return record.Errorf(record.ErrTruncated, "the file is empty: even a SequenceFile without records has a header")

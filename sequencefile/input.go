@@ -10,6 +10,9 @@ import (
 
 const unknownSize = -1
 
+// is matches a sentinel that is not wrapped. Inside another error, it is some source's fault.
+func is(err, sentinel error) bool { return err == sentinel } //nolint:errorlint // as said above
+
 // input is a window that moves forward over a file or a stream.
 type input struct {
 	stream io.Reader
@@ -62,7 +65,7 @@ func (in *input) fill(n int) error {
 // more reports whether any byte is left.
 func (in *input) more() (bool, error) {
 	err := in.fill(1)
-	if err == io.EOF {
+	if is(err, io.EOF) {
 		return false, nil
 	}
 	return err == nil, err

@@ -37,7 +37,7 @@ func (r *Reader) Sync(offset int64) error {
 }
 
 func (r *Reader) restart() error {
-	if r.err == fs.ErrClosed {
+	if is(r.err, fs.ErrClosed) {
 		return r.err
 	}
 	if r.in.file == nil {
@@ -127,7 +127,7 @@ func (r *Reader) joined() error {
 }
 
 func orCutShort(err error, where string) error {
-	if err == io.EOF {
+	if is(err, io.EOF) {
 		return cutShort(where)
 	}
 	return err

@@ -109,7 +109,7 @@ func (r *Reader) All() iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		for {
 			rec, err := r.Next()
-			if err == io.EOF || !yield(rec, err) || err != nil {
+			if is(err, io.EOF) || !yield(rec, err) || err != nil {
 				return
 			}
 		}
@@ -118,7 +118,7 @@ func (r *Reader) All() iter.Seq2[Record, error] {
 
 // Err returns the error that ended the reading, or nil if that was the end of the records.
 func (r *Reader) Err() error {
-	if r.err == io.EOF || r.err == fs.ErrClosed {
+	if is(r.err, io.EOF) || is(r.err, fs.ErrClosed) {
 		return nil
 	}
 	return r.err
@@ -149,7 +149,7 @@ func (r *Reader) read(b *record.Batch) error {
 	}
 	r.acquire()
 	b.Path, b.Encoding = r.file.opts.Path, r.file.encoding
-	if err := r.fillBatch(b); err == io.EOF {
+	if err := r.fillBatch(b); is(err, io.EOF) {
 		r.stop(err)
 	} else if err != nil {
 		r.stop(record.Locate(b.Path, r.in.offset, err))

@@ -191,7 +191,8 @@ func TestSeekAndSync(t *testing.T) {
 		data := fixture(name)
 		r := must(newFile(data)).Split(0, int64(len(data)))
 		var offsets []int64
-		for rec := range r.All() {
+		for rec, err := range r.All() {
+			check(t, err)
 			offsets = append(offsets, rec.Offset)
 		}
 		for i, offset := range slices.Backward(offsets) {

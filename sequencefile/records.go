@@ -67,7 +67,7 @@ func (r *Reader) awaitRecordBody() error {
 	case int(size) > limits.MaxRecordSize() && !in.lacks(recordHeadSize+int(size)):
 		return limits.RecordTooLarge()
 	}
-	if err := in.fill(recordHeadSize + int(size)); err != io.EOF {
+	if err := in.fill(recordHeadSize + int(size)); !is(err, io.EOF) {
 		return err
 	}
 	return record.Errorf(record.ErrTruncated, "the file is truncated, or a size is damaged: it ends inside a record of %d bytes", size)

@@ -206,7 +206,7 @@ func (w *Writer) Flush() error {
 
 // Close flushes. It closes the underlying writer only if this package opened it.
 func (w *Writer) Close() error {
-	if w.out.err == fs.ErrClosed {
+	if is(w.out.err, fs.ErrClosed) {
 		return nil
 	}
 	err := w.Flush()

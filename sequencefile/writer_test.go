@@ -46,8 +46,8 @@ func TestMarksFallWhereHadoopPutsThem(t *testing.T) {
 
 func blockCounts(data []byte) (counts []int) {
 	last := int64(0)
-	for rec := range must(newFile(data)).Split(0, int64(len(data))).All() {
-		if rec.Offset != last {
+	for rec, err := range must(newFile(data)).Split(0, int64(len(data))).All() {
+		if must(rec, err).Offset != last {
 			last, counts = rec.Offset, append(counts, 0)
 		}
 		counts[len(counts)-1]++

@@ -52,7 +52,7 @@ type unended struct{ io.Reader }
 
 func (u unended) Read(p []byte) (int, error) {
 	n, err := u.Reader.Read(p)
-	if err == io.EOF { //nolint:errorlint // as io.Reader returns it
+	if err == io.EOF {
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err
@@ -93,7 +93,7 @@ func (r *tarReader) explain(err error) error {
 
 func (r *tarReader) addEntry(b *record.Batch) error {
 	entry, err := r.entries.Next()
-	if err == io.EOF { //nolint:errorlint // as tar.Reader returns it
+	if err == io.EOF {
 		if _, err := io.Copy(io.Discard, r.plain); err != nil { // a codec's checksum comes last
 			return err
 		}

@@ -27,6 +27,9 @@ starts with a minus sign.`,
 
 func (a *app) get(ctx context.Context, args []string) error {
 	path, key := args[0], args[1]
+	if a.spec.Read.Columns != "" {
+		return usageErrorf("get prints whole records; to split values into --columns, use cat")
+	}
 	j, err := a.openToPrint(ctx, []string{path})
 	if err != nil {
 		return err

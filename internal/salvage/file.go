@@ -10,6 +10,7 @@ import (
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/storage"
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/sequencefile"
 )
 
 // file is one input, and what is to be kept of it.
@@ -20,7 +21,10 @@ type file struct {
 	opts   *format.ReadOptions
 	report *Report
 
-	members []member // of a SequenceFile
+	// Of a SequenceFile:
+	members  []member
+	headless bool
+	model    *sequencefile.Header // what a lost header may have said
 
 	// Of a file in any other format:
 	ranges []Range       // each is read up to its first fault

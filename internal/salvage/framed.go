@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/sequencefile"
@@ -12,33 +13,25 @@ import (
 
 // member is what is kept of one SequenceFile. A stored file has several if they were joined.
 type member struct {
-	Range   // in the stored file
-	header  sequencefile.Header
-	kept    []stretch // counted from Start
-	records int64
+	Range    // in the stored file
+	header   sequencefile.Header
+	restored patch     // the header's bytes, if the file had lost its own
+	kept     []stretch // counted from Start
+	records  int64
 }
 
 // examineFramed finds the members of a file in any format that is stored as a SequenceFile.
 func (f *file) examineFramed(ctx context.Context, at io.ReaderAt, bad []Range) (err error) {
 	whole := view{at, f.Size, &err}
-	proven := true
 	for base := int64(0); base < f.Size && err == nil; {
-		stored, headerErr := whole.headerAt(base, f.opts.Limits)
-		if headerErr != nil && !isDamage(headerErr) {
-			return headerErr
-		} else if headerErr != nil {
-			next := whole.findHeader(base+1, f.Size, f.opts.Limits)
-			f.report.lose(base, next, headerErr)
-			base = next
-			continue
+		m, memberErr := f.examineMember(ctx, whole, base, bad)
+		base, err = m.End, cmp.Or(err, memberErr)
+		if m.header.Size > 0 {
+			f.members, f.report.Records = append(f.members, m), f.report.Records+m.records
 		}
-		m, memberErr := f.examineMember(ctx, whole, base, stored, bad)
-		err = cmp.Or(err, memberErr)
-		f.members, f.report.Records, base = append(f.members, m), f.report.Records+m.records, m.End
-		proven = proven && provesItself(m.header)
 	}
 	f.report.Joined = max(len(f.members)-1, 0)
-	f.report.Proven = proven && len(f.members) > 0
+	f.report.Proven = len(f.members) > 0 && !slices.ContainsFunc(f.members, func(m member) bool { return !provesItself(m.header) })
 	return err
 }
 
@@ -47,29 +40,56 @@ func provesItself(h sequencefile.Header) bool {
 	return checksummed(h) && h.Compression == sequencefile.BlockCompression
 }
 
-func (f *file) examineMember(ctx context.Context, whole view, base int64, stored *sequencefile.File, bad []Range) (member, error) {
-	h := stored.Header()
-	w := walker{view: whole.from(base), file: stored, header: h, mark: h.Mark(), limits: f.opts.Limits}
-	w.lose = func(start, end int64, cause error) { f.report.lose(base+start, base+end, cause) }
-	if !provesItself(h) {
-		w.bad = shifted(bad, base)
+// examineMember walks the SequenceFile at base. If there is none, the result has no header, and ends at the next.
+func (f *file) examineMember(ctx context.Context, whole view, base int64, bad []Range) (member, error) {
+	var restored patch
+	w, err := f.newWalker(whole, base)
+	if err != nil && isDamage(err) {
+		next := whole.findHeader(base+1, f.Size, f.opts.Limits)
+		if f.headless = true; f.model != nil {
+			restored = f.restoreHeader(ctx, whole, next)
+		}
+		if restored.bytes == nil {
+			f.report.lose(base, next, err)
+			return member{Range: Range{base, next}}, nil
+		}
+		f.report.lose(base, restored.offset+int64(len(restored.bytes)), err)
+		base = restored.offset
+		w, err = f.newWalker(whole.with(restored), base)
 	}
-	classes := *f.opts
-	classes.Encoding = "" // text in another character set is no damage
-	encoding, err := classes.Writables(h)
 	if err != nil {
 		return member{}, err
 	}
-	w.encoding, w.known = encoding, !encoding.Key.Opaque() && !encoding.Value.Opaque()
+	w.lose = func(start, end int64, cause error) { f.report.lose(base+start, base+end, cause) }
+	if !provesItself(w.header) {
+		w.bad = shifted(bad, base)
+	}
 	end, err := w.walk(ctx)
-	return member{Range{base, base + end}, h, w.kept, w.records}, err
+	return member{Range{base, base + end}, w.header, restored, w.kept, w.records}, err
+}
+
+func (f *file) newWalker(whole view, base int64) (*walker, error) {
+	stored, err := whole.headerAt(base, f.opts.Limits)
+	if err != nil {
+		return nil, err
+	}
+	h, classes := stored.Header(), *f.opts
+	classes.Encoding = "" // text in another character set is no damage
+	encoding, err := classes.Writables(h)
+	if err != nil {
+		return nil, err
+	}
+	return &walker{
+		view: whole.from(base), file: stored, header: h, mark: h.Mark(), limits: f.opts.Limits,
+		encoding: encoding, known: !encoding.Key.Opaque() && !encoding.Value.Opaque(),
+	}, nil
 }
 
 // input returns the header and the kept records as a sound SequenceFile.
 func (m member) input(path string, at io.ReaderAt) (*format.Input, error) {
 	mark := m.header.Mark()
 	stream := func() io.Reader {
-		parts := []io.Reader{io.NewSectionReader(at, m.Start, m.header.Size)}
+		parts := []io.Reader{io.NewSectionReader(patched{at, m.restored}, m.Start, m.header.Size)}
 		for _, s := range m.kept {
 			if s.restored {
 				parts = append(parts, bytes.NewReader(mark[:]))

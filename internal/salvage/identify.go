@@ -13,7 +13,7 @@ import (
 // must not pass for text: its neighbours give it away, or its runs of zero bytes.
 func identify(ctx context.Context, store *storage.Store, j *job.Job, useSidecars bool) ([]*file, error) {
 	files := make([]*file, len(j.Plan.Files))
-	err := inParallel(ctx, j, func(ctx context.Context, i int) error {
+	err := inParallel(ctx, j, len(files), func(ctx context.Context, i int) error {
 		in := j.Plan.Files[i]
 		f := &file{File: in.File, store: store, opts: &j.Read.ReadOptions, report: &Report{Size: in.Size}}
 		f.format, _, _ = in.Describe(ctx) // examine meets any fault again

@@ -44,8 +44,14 @@ func (w *walker) findMark(start int64) int64 {
 // findJoined returns the header of a file that was joined to this one after a
 // cut, or else mark. Files that are merely stored in values end by outside.
 func (w *walker) findJoined(r *run, mark int64) (header, outside int64) {
+	if w.plain.Start <= r.last && mark <= w.plain.End {
+		return mark, 0
+	}
 	for at := r.last + 1; ; at++ {
 		if at = w.findHeader(at, mark, w.limits); at == mark {
+			if outside == 0 {
+				w.plain = Range{r.last, mark}
+			}
 			return mark, outside
 		}
 		inner, err := w.headerAt(at, w.limits)

@@ -52,7 +52,10 @@ func copyOut(ctx context.Context, store *storage.Store, j *job.Job, stdout io.Wr
 		return nil, err
 	}
 	defer dst.Abort()
-	if err := inParallel(ctx, j, func(ctx context.Context, i int) error { return files[i].examine(ctx) }); err != nil {
+	if err := examineAll(ctx, j, files); err != nil {
+		return nil, err
+	}
+	if err := examineAll(ctx, j, lendHeaders(files, &j.Write.WriteOptions)); err != nil {
 		return nil, err
 	}
 	reports := make([]*Report, len(files))
@@ -66,11 +69,15 @@ func copyOut(ctx context.Context, store *storage.Store, j *job.Job, stdout io.Wr
 	return reports, dst.Save(ctx, src)
 }
 
-// inParallel calls do for each file, on the job's cores.
-func inParallel(ctx context.Context, j *job.Job, do func(ctx context.Context, i int) error) error {
+func examineAll(ctx context.Context, j *job.Job, files []*file) error {
+	return inParallel(ctx, j, len(files), func(ctx context.Context, i int) error { return files[i].examine(ctx) })
+}
+
+// inParallel calls do for each number below count, on the job's cores.
+func inParallel(ctx context.Context, j *job.Job, count int, do func(ctx context.Context, i int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(engine.Jobs(j.Running.Jobs))
-	for i := range j.Plan.Files {
+	for i := range count {
 		group.Go(func() error { return do(ctx, i) })
 	}
 	return group.Wait()
@@ -87,7 +94,7 @@ func source(ctx context.Context, files []*file, dst *output.Destination) (*engin
 		if len(f.members) > 0 && dst.Format == format.SequenceFile {
 			f.format = format.SequenceFile // so that pickles and Java objects are copied untouched
 		}
-		if (len(f.members) > 0 || len(f.ranges) > 0) && (lead == nil || lead.report.Records == 0) {
+		if (len(f.members) > 0 || len(f.ranges) > 0) && (lead == nil || lead.report.Records == 0 || lead.headless && !f.headless) {
 			lead = f
 		}
 		src.Partitions = append(src.Partitions, f.pieces)

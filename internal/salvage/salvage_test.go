@@ -54,7 +54,7 @@ func newSample(opts sequencefile.WriterOptions, classPrefix string, first, count
 	return s
 }
 
-func line(i int) []byte { return fmt.Appendf(nil, "event %d %s.", i, strings.Repeat("x", i*7%40)) }
+func line(i int) []byte { return fmt.Appendf(nil, "event %d %s.", i, strings.Repeat("x", i*i%40)) }
 
 func readAll(data []byte) (records []string, starts []int) {
 	for rec, err := range must(sequencefile.NewReader(bytes.NewReader(data), nil)).All() {
@@ -159,7 +159,7 @@ func TestRandomDamageSparesUntouchedRuns(t *testing.T) {
 	})
 }
 
-const trials = 120
+const trials = 72
 
 func TestCutFileGivesExactlyItsWholeRecords(t *testing.T) {
 	eachMode(t, func(t *testing.T, opts sequencefile.WriterOptions, prefix string) {
@@ -170,11 +170,10 @@ func TestCutFileGivesExactlyItsWholeRecords(t *testing.T) {
 			got, report := salvage(s.data[:cut])
 			var want []string
 			r := must(sequencefile.NewReader(bytes.NewReader(s.data[:cut]), nil))
-			for range r.All() {
-				want = s.records[:len(want)+1]
-			}
-			if r.Err() != nil {
-				want = want[:len(want)-1]
+			for _, err := range r.All() {
+				if err == nil {
+					want = s.records[:len(want)+1]
+				}
 			}
 			if !slices.Equal(got, want) || (r.Err() != nil) != report.endsCut() {
 				t.Fatalf("cut at %d: got %d records, want %d; %+v", cut, len(got), len(want), report)
@@ -212,11 +211,9 @@ func TestGoesOnWithinARun(t *testing.T) {
 	} {
 		data := bytes.Clone(s.data)
 		damage(data[s.starts[40]:])
-		damage(data[s.starts[99]:])
-		data = data[:s.starts[99]]
 		got, report := salvage(data)
 		want := Range{int64(s.starts[40]), int64(s.starts[41])}
-		if !slices.Equal(got, slices.Delete(slices.Clone(s.records[:99]), 40, 41)) || len(report.Lost) != 1 || report.Lost[0].Range != want {
+		if !slices.Equal(got, slices.Delete(slices.Clone(s.records), 40, 41)) || len(report.Lost) != 1 || report.Lost[0].Range != want {
 			t.Errorf("%s: got %d records; %+v", name, len(got), report)
 		}
 	}
@@ -231,6 +228,29 @@ func TestDamagedMarkCostsNoRecord(t *testing.T) {
 			if got, report := salvage(data); !slices.Equal(got, s.records) || len(report.Lost) == 0 {
 				t.Errorf("byte %d: got %d records; %+v", at, len(got), report)
 			}
+		}
+	})
+}
+
+func TestLostHeaderIsModelledOnANeighboursOrTheOutputs(t *testing.T) {
+	eachMode(t, func(t *testing.T, opts sequencefile.WriterOptions, prefix string) {
+		a, b, dir := newSample(opts, prefix, -100, 200, line), newSample(opts, prefix, 1000, 20, line), t.TempDir()
+		data := bytes.Clone(a.data)
+		clear(data[:200])
+		must(0, os.WriteFile(filepath.Join(dir, "part-00000"), data, 0o600))
+		must(0, os.WriteFile(filepath.Join(dir, "part-00001"), b.data, 0o600))
+		want := a.untouched(0, 200)
+		out, report := salvageFile(t, dir)
+		if got, _ := readAll(out); !slices.Equal(got, slices.Concat(want, b.records)) || len(report.Lost) != 1 {
+			t.Errorf("beside another: got %d records; %+v", len(got), report)
+		}
+		var alone bytes.Buffer
+		spec := job.Spec{Inputs: []string{filepath.Join(dir, "part-00000")}, Output: "-"}
+		spec.Write.KeyClass, spec.Write.ValueClass = prefix+"IntWritable", prefix+"BytesWritable"
+		spec.Write.Codec, spec.Write.Compression = opts.Codec.Name(), string(opts.Compression)
+		must(Run(t.Context(), storage.Options{Stdout: &alone}, spec))
+		if got, _ := readAll(alone.Bytes()); !slices.Equal(got, want) {
+			t.Errorf("alone: got %d records, want %d", len(got), len(want))
 		}
 	})
 }

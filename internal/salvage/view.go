@@ -24,6 +24,9 @@ func (v view) from(offset int64) view {
 	return view{io.NewSectionReader(v.at, offset, v.size-offset), v.size - offset, v.err}
 }
 
+// with returns the view as p alters it.
+func (v view) with(p patch) view { return view{patched{v.at, p}, v.size, v.err} }
+
 // peek returns the n bytes at offset, or as many as there are.
 func (v view) peek(offset, n int64) []byte {
 	if offset < 0 || offset >= v.size {

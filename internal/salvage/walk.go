@@ -31,6 +31,7 @@ type walker struct {
 
 	batch    record.Batch
 	nextMark Range // no mark starts from Start up to End, where one does or the file ends
+	plain    Range // holds no header
 	chains   chains
 }
 
