@@ -44,6 +44,8 @@ type Dynamic struct {
 	Own func(reflect.Type) *Own
 	// PlainStructs leaves the tag Row off structs.
 	PlainStructs bool
+	// IsTuple reports whether a struct type stands for a tuple of its fields.
+	IsTuple func(reflect.Type) bool
 }
 
 // Own is how one Go type converts. Its functions are given a pointer to a value of the type.

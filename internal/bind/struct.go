@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hfmt/hfmt/record"
@@ -30,6 +31,12 @@ func (c *compiler) structConverter(typ reflect.Type) (converter, error) {
 			return converter{}, record.Errorf(record.ErrUsage, "the Go type %s has two fields named %q", typ, f.name)
 		}
 		types = append(types, record.Field{Name: f.name, Type: f.typ})
+	}
+	if c.dynamic.IsTuple != nil && c.dynamic.IsTuple(typ) {
+		for i := range types {
+			types[i].Name = "_" + strconv.Itoa(i+1)
+		}
+		return converter{record.StructOf(record.Tuple, types), all.addTuple, all.get}, nil
 	}
 	tag := record.Row
 	if c.dynamic.PlainStructs {
@@ -81,6 +88,17 @@ func (all fields) add(t *record.Tree, tag record.Tag, v reflect.Value, depth int
 		t.AddString(record.Plain, f.name)
 		if err := f.addInner(t, v.FieldByIndex(f.index), depth); err != nil {
 			return f.locate(err, depth)
+		}
+	}
+	t.End(ref, len(all))
+	return nil
+}
+
+func (all fields) addTuple(t *record.Tree, v reflect.Value, depth int) error {
+	ref := t.Begin(record.List, record.Tuple)
+	for i := range all {
+		if err := all[i].addInner(t, v.FieldByIndex(all[i].index), depth); err != nil {
+			return err
 		}
 	}
 	t.End(ref, len(all))

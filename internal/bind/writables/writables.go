@@ -12,9 +12,10 @@ import (
 )
 
 // For is [bind.For], except that a type whose pointer is a [writable.Writable] is Opaque bytes of its class.
-func For[T any]() (*bind.Binding[T], error) { return bind.With[T](bind.Dynamic{Own: own}) }
+func For[T any]() (*bind.Binding[T], error) { return bind.With[T](bind.Dynamic{Own: Own}) }
 
-func own(t reflect.Type) *bind.Own {
+// Own is the [bind.Dynamic.Own] that For uses.
+func Own(t reflect.Type) *bind.Own {
 	sample, ok := reflect.TypeAssert[writable.Writable](reflect.New(t))
 	if !ok {
 		return nil
