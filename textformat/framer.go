@@ -125,7 +125,7 @@ func (f *framer) distanceToEnd() (int, error) {
 		if at, _ := ends.find(0); at >= 0 {
 			return distance + at, nil
 		}
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+		if err == io.EOF {
 			return distance + n, nil
 		} else if err != nil {
 			return 0, err

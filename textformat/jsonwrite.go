@@ -206,12 +206,8 @@ const smallestPlain, largestPlain = 1e-4, 1e16
 // appendFloat appends the shortest digits that read back as f, and never as an integer.
 func appendFloat(dst []byte, f float64, bits int) []byte {
 	switch size := math.Abs(f); {
-	case math.IsNaN(f):
-		return append(dst, "NaN"...)
-	case math.IsInf(f, 1):
-		return append(dst, "Infinity"...)
-	case math.IsInf(f, -1):
-		return append(dst, "-Infinity"...)
+	case math.IsNaN(f) || math.IsInf(f, 0):
+		return record.AppendJavaFloat(dst, f, bits)
 	case size >= largestPlain || size < smallestPlain && size != 0:
 		return strconv.AppendFloat(dst, f, 'e', -1, bits)
 	}

@@ -133,7 +133,7 @@ func runsAsFormula(text []byte) bool {
 	}
 	text = bytes.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	first, _ := utf8.DecodeRune(text)
-	return strings.ContainsRune("=+-@＝＋－＠", first) && !(first == '-' && isNumber(text[1:]))
+	return strings.ContainsRune("=+-@＝＋－＠", first) && (first != '-' || !isNumber(text[1:]))
 }
 
 func isNumber(text []byte) bool {

@@ -29,6 +29,11 @@ type Options struct {
 // usualSeparators are tried on a row that does not have the expected one.
 var usualSeparators = []string{"\t", ",", ";", "|"}
 
+// place returns the index of the named column, or -1.
+func (o *Options) place(name string) int {
+	return slices.IndexFunc(o.Columns, func(column record.Field) bool { return column.Name == name })
+}
+
 // typesToDecode returns each column's type, or nil for a column that is not used.
 func (o *Options) typesToDecode() []*record.Type {
 	types := make([]*record.Type, len(o.Columns))

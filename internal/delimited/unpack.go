@@ -1,10 +1,7 @@
 package delimited
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/hfmt/hfmt/internal/charset"
@@ -22,6 +19,7 @@ type Unpacking struct {
 
 	keyName   string // of the leading column; empty: the key is a dummy
 	ignoreKey bool   // whatever it holds
+	pairIsRow bool   // a pair is a row's fields key and value, as in JSON
 }
 
 // Settle decides what becomes of the key, from the declared schema, which may be
@@ -33,34 +31,37 @@ func (u *Unpacking) Settle(declared *record.Schema, first record.Record) (*recor
 		}
 		return &record.Schema{Key: declared.Key, Value: stringType}, nil
 	}
-	u.ignoreKey = declared != nil && declared.Key == nil
 	keyType := &record.Type{Open: true}
 	if declared != nil && declared.Key != nil {
 		keyType = declared.Key
 	}
-	// A class other than NullWritable and BytesWritable means real keys, whatever the first one is.
-	real := keyType.Kind != record.Null && keyType.Kind != record.Bytes || !isDummy(first.Key)
-	if u.Rows != nil && u.Rows.Columns[0].Name == "key" && keyType.Class == "" && first.IsPair() {
-		real = true
-	}
-	if real {
-		u.keyName = "key"
-	}
-	if u.Rows == nil {
-		if real && u.holdsMemberNamedKey(first.Value) {
-			u.keyName = "_key"
+	u.ignoreKey = declared != nil && declared.Key == nil
+	// Only a key of bytes, or of a type that is not declared, shows by its content whether it is a dummy.
+	keyed := keyType.Kind != record.Null && keyType.Kind != record.Bytes || !isDummy(first.Key)
+	switch {
+	case u.Rows == nil:
+		if keyed {
+			u.keyName = keyName(u.holdsMemberNamedKey(first.Value))
 		}
 		return nil, nil
-	}
-	if real && u.Rows.Columns[0].Name != "key" {
-		if slices.ContainsFunc(u.Rows.Columns, func(f record.Field) bool { return f.Name == "key" }) {
-			u.keyName = "_key"
-		}
+	case declared == nil && !u.JSON && u.Rows.place("key") >= 0 && u.Rows.place("value") >= 0:
+		u.pairIsRow = true
+	case keyed && u.Rows.place("key") != 0:
+		u.keyName = keyName(u.Rows.place("key") > 0)
 		u.Rows.Columns = append([]record.Field{{Name: u.keyName, Type: keyType}}, u.Rows.Columns...)
-	} else if real && len(u.Rows.Columns) == 1 {
+	case keyed && len(u.Rows.Columns) == 1:
 		return nil, record.Errorf(record.ErrUsage, "--columns names the records' key, but no column for their values")
+	case keyed:
+		u.keyName = "key"
 	}
 	return record.SchemaOf(u.Rows.Columns), nil
+}
+
+func keyName(taken bool) string {
+	if taken {
+		return "_key"
+	}
+	return "key"
 }
 
 func isDummy(key record.Value) bool {
@@ -124,85 +125,5 @@ func (u *Unpacking) replaceRows(b *record.Batch) error {
 			return b.Fail(i, err)
 		}
 	}
-	return nil
-}
-
-// unpacker is the state for unpacking one batch.
-type unpacker struct {
-	*Unpacking
-	out     *record.Rows
-	data    []byte
-	rows    *rows
-	tree    record.Tree // holds one value's content
-	decoder *charset.Decoder
-	text    []byte
-}
-
-func (w *unpacker) add(rec record.Record) error {
-	value, err := w.content(rec.Value)
-	switch {
-	case err != nil:
-		return err
-	case w.rows == nil && !w.JSON:
-		w.out.Copy(record.Record{Key: rec.Key, Value: value})
-	case w.keyName == "" && !w.ignoreKey && !isDummy(rec.Key):
-		return record.Errorf(record.ErrLossy, "the file's first key is empty, so it has no column, but this key is not; convert to jsonl first, or take the values apart with --value")
-	case w.rows != nil:
-		return w.rows.add(rec.Key, value)
-	case w.keyName == "":
-		w.out.Copy(record.Record{Value: value})
-	default:
-		return w.addKeyed(rec.Key, value)
-	}
-	return nil
-}
-
-// content returns what a value of text or bytes holds.
-func (w *unpacker) content(v record.Value) (_ record.Value, err error) {
-	isBytes := v.Kind() == record.Bytes
-	if !isBytes && (v.Kind() != record.String || !w.JSON) {
-		return v, nil
-	}
-	text := v.Bytes()
-	if isBytes && w.Charset != nil {
-		if w.decoder == nil {
-			w.decoder = new(w.Charset.NewDecoder())
-		}
-		if w.text, err = w.decoder.Append(w.text[:0], text); err != nil {
-			return v, err
-		}
-		text = w.text
-	}
-	w.tree.Reset(w.data)
-	if !w.JSON {
-		return w.tree.Value(w.tree.AddBytes(record.String, record.Plain, text)), nil
-	}
-	if text = bytes.TrimPrefix(text, []byte("\ufeff")); len(text) == 0 {
-		return w.tree.Value(w.tree.AddNull()), nil // as Kafka's tombstones are stored
-	}
-	ref, err := textformat.ParseJSON(&w.tree, text, w.Limits)
-	if err != nil {
-		return v, fmt.Errorf("--value-as json: %w", err)
-	}
-	return w.tree.Value(ref), nil
-}
-
-// addKeyed adds an object with the key as its first member, and any other value as a pair.
-func (w *unpacker) addKeyed(key, value record.Value) error {
-	if value.Kind() != record.Map && value.Kind() != record.Null {
-		w.out.Copy(record.Record{Key: key, Value: value})
-		return nil
-	}
-	row := w.out.Begin(record.Map, record.JSON)
-	w.out.AddString(record.Plain, w.keyName)
-	w.out.Add(key)
-	for name, member := range value.Entries() {
-		if name.Kind() == record.String && string(name.Bytes()) == w.keyName {
-			return record.Errorf(record.ErrLossy, "the JSON has a member %q, which is the column for the record's key; name all members with --columns", w.keyName)
-		}
-		w.out.Add(name)
-		w.out.Add(member)
-	}
-	w.out.AddRecord(record.NoKey, w.out.End(row, 1+value.Len()))
 	return nil
 }

@@ -80,6 +80,8 @@ func TestColumnsOfRecords(t *testing.T) {
 		{"a double", `1`, `{"a":1.0}`},
 		{"key double, value binary", `{"key":1,"value":"Af8="}`, `{"key":1.0,"value":"Af8="}`},
 		{"key int, value int", `{"key":null,"value":1}`, `{"key":null,"value":1}`},
+		{"value int, key int", `{"key":1,"value":2}`, `{"key":1,"value":2}`},
+		{"key, value, more", `{"key":1,"value":2}` + "\n" + `{"more":3}`, `{"key":"1","value":"2","more":null}` + "\n" + `{"key":null,"value":null,"more":"3"}`},
 		{"value struct<x:double>", `{"key":1,"value":{"x":2}}`, `{"key":1,"value":{"x":2.0}}`},
 		{"x double", `{"key":1,"value":{"x":2}}`, `{"key":1,"x":2.0}`},
 		{"a, b int", `{"key":null,"value":"x\u00012"}`, `{"a":"x","b":2}`},

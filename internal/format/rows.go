@@ -17,10 +17,15 @@ var ValueForms = []string{"text", "json"}
 
 // OpenRecords is Open, and then takes apart what the values hold, as opts.ValueAs and opts.Columns ask.
 func (f *Format) OpenRecords(in *Input, opts *ReadOptions) (*File, error) {
-	file, err := f.Open(in, opts)
 	splits := opts.Columns != "" && !f.SplitsRows
-	if err != nil || !splits && opts.ValueAs == "" {
-		return file, err
+	if !splits && opts.ValueAs == "" {
+		return f.Open(in, opts)
+	}
+	stored := *opts
+	stored.Only = nil // it names the columns of the result
+	file, err := f.Open(in, &stored)
+	if err != nil {
+		return nil, err
 	}
 	unpack := &delimited.Unpacking{Text: opts.ValueAs != "", JSON: strings.EqualFold(opts.ValueAs, "json"), Limits: opts.Limits}
 	if unpack.Text && !slices.Contains(ValueForms, strings.ToLower(opts.ValueAs)) {

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"io"
 	"math"
 	"path/filepath"
@@ -84,14 +85,10 @@ func (w *wholeFile) appendContent(dst []byte) ([]byte, error) {
 		open, dst = in.Stream, slices.Grow(dst, int(max(in.Size, 0))+1)
 	}
 	dst, err := record.AppendRead(dst, open(), limit+1)
-	switch err { //nolint:errorlint // a wrapped EOF is a fault
-	case io.EOF:
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 		return dst, nil
-	case nil:
-		return dst, w.limits.RecordTooLarge()
-	default:
-		return dst, err
 	}
+	return dst, cmp.Or(err, w.limits.RecordTooLarge())
 }
 
 // hadoopPath spells a path as Hadoop's Path does: a local one is "file:/dir/a b.txt".

@@ -2,7 +2,6 @@ package show
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -21,12 +20,8 @@ func appendValue(dst []byte, v record.Value, enough int) []byte {
 	switch v.Kind() {
 	case record.Null:
 		return append(dst, "NULL"...)
-	case record.Bool:
-		return strconv.AppendBool(dst, v.Bool())
-	case record.Int:
-		return strconv.AppendInt(dst, v.Int(), 10)
-	case record.Float:
-		return record.AppendJavaFloat(dst, v.Float(), v.Tag().Bits())
+	case record.Bool, record.Int, record.Float:
+		return writable.AppendString(dst, v)
 	case record.Decimal, record.String:
 		return writable.AppendValidUTF8(dst, v.Bytes()[:min(v.Len(), enough)])
 	case record.Bytes:
