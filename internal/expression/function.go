@@ -181,10 +181,19 @@ func split(e *Evaluator, arguments []record.Value) (record.Value, error) {
 	}
 	text, separator := arguments[0].Bytes(), arguments[1].Bytes()
 	list, count := e.tree.Begin(record.List, record.Plain), 0
-	for part := range bytes.SplitSeq(text, separator) {
-		e.tree.AddBytes(record.String, record.Plain, part)
-		count++
+	if len(separator) != 1 {
+		for part := range bytes.SplitSeq(text, separator) {
+			e.tree.AddBytes(record.String, record.Plain, part)
+			count++
+		}
+		return e.tree.Value(e.tree.End(list, count)), nil
 	}
+	for end := bytes.IndexByte(text, separator[0]); end >= 0; end = bytes.IndexByte(text, separator[0]) {
+		e.tree.AddBytes(record.String, record.Plain, text[:end])
+		text, count = text[end+1:], count+1
+	}
+	e.tree.AddBytes(record.String, record.Plain, text)
+	count++
 	return e.tree.Value(e.tree.End(list, count)), nil
 }
 

@@ -121,7 +121,7 @@ type cursor struct {
 	head        head
 	run         *run
 	window      []byte // read and not yet parsed
-	offset, end int64  // what is left in the file
+	offset, end int64  // what is left in the run
 	buf         []byte
 }
 
@@ -134,9 +134,6 @@ func (c *cursor) seek(r *run, lo, hi []byte) (rank int64, err error) {
 	}
 	if i := r.marksBefore(hi); i < len(r.marks) {
 		c.end = r.marks[i].offset
-	}
-	if r.file == nil {
-		c.window, c.offset = r.data[c.offset:c.end], c.end
 	}
 	for err = c.next(); err == nil && c.stored != nil && bytes.Compare(c.key, lo) < 0; err = c.next() {
 		rank++
@@ -161,10 +158,16 @@ func (c *cursor) next() error {
 
 func (c *cursor) fill(wanted int) error {
 	kept := len(c.window)
-	n := int(min(int64(max(wanted-kept, readSize-kept)), c.end-c.offset))
+	size := readSize
+	if c.run.file == nil {
+		size /= 8
+	}
+	n := int(min(int64(max(wanted, size)-kept), c.end-c.offset))
 	c.buf = slices.Grow(append(c.buf[:0], c.window...), n)
 	c.window = c.buf[:kept+n]
-	if _, err := c.run.file.ReadAt(c.window[kept:], c.offset); err != nil {
+	if c.run.file == nil { // a processor fetches one stream at a time far faster than a byte from each of many
+		copy(c.window[kept:], c.run.data[c.offset:])
+	} else if _, err := c.run.file.ReadAt(c.window[kept:], c.offset); err != nil {
 		return fmt.Errorf("reading a temporary file: %w", err)
 	}
 	c.offset += int64(n)

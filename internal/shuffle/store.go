@@ -17,7 +17,7 @@ const (
 	// A worker's share of the budget lies between these, and its offsets fit 32 bits.
 	leastShare, mostBuffered = 8 << 10, 1 << 30
 	// cachedRun is the size of a worker's first runs, which it can sort within its core's cache.
-	cachedRun = 4 << 20
+	cachedRun = 2 << 20
 	maxFanIn  = 64
 	// pieceSize is the most that a core merges while it waits for the piece before to be written.
 	pieceSize = 768 << 10

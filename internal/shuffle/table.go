@@ -2,8 +2,9 @@ package shuffle
 
 import (
 	"bytes"
-	"encoding/binary"
 	"hash/maphash"
+	"math/bits"
+	"math/rand/v2"
 	"sort"
 
 	"github.com/hfmt/hfmt/record"
@@ -14,21 +15,48 @@ type table struct {
 	grouping Grouping
 	combiner Combiner // nil for Distinct
 	limit    int
-	seed     maphash.Seed
+	longSeed maphash.Seed
+	seed     head
 
-	// A slot holds the high half of a key's hash, then where the key is in keys; 0 is free.
-	slots []uint64
-	keys  []byte // for each group: its number, the key's length, and the key
-	// firstAt locates in firsts each group's first record: its place, and what is kept of it.
-	firstAt []uint32
-	firsts  []byte
+	slots  []slot
+	groups int
+	// firsts has an entry for each group, whose payload is what is kept of its first record.
+	firsts []byte
 	// latest lists each batch that came later in the source than all before it.
 	latest []batchStart
 
-	pending []byte // the keys of the records being looked up
+	probes  [lookahead]probe
+	keys    []byte // of the probes
 	partial record.Tree
-	touched uint64
+	touched uint64 // keeps the compiler from dropping the loads that fetch slots
 }
+
+// slot is a group, or free if its label is zero.
+type slot struct {
+	label head
+	group uint32
+	first uint32 // in firsts
+}
+
+// A label is a short String or a short key itself, or else a long key's hash. Its last byte is its length and one of these.
+const (
+	shortLabel  = 2*wordSize - 1
+	stringLabel = 0x10
+	keyLabel    = 0x20
+	hashLabel   = 0x40
+)
+
+// probe is a record that is being looked up.
+type probe struct {
+	label      head
+	home       int // the slot to start at
+	start, end int // in keys, of a long key
+	group      int
+	value      record.Value
+}
+
+// lookahead is how many records are looked up together, so that their cache misses overlap.
+const lookahead = 64
 
 // batchStart is a batch's place, and the number of groups that there were before it.
 type batchStart struct {
@@ -36,14 +64,11 @@ type batchStart struct {
 	groups int
 }
 
-const (
-	keyHeader = 8
-	// lookahead is how many records are looked up together, so that their cache misses overlap.
-	lookahead = 64
-)
-
 func newTable(op *Op, limit int) *table {
-	t := &table{grouping: op.Group, limit: limit, seed: maphash.MakeSeed(), slots: make([]uint64, 4*lookahead), keys: make([]byte, 1)}
+	t := &table{
+		grouping: op.Group, limit: limit, slots: make([]slot, 4*lookahead),
+		longSeed: maphash.MakeSeed(), seed: head{rand.Uint64(), rand.Uint64()},
+	}
 	if op.Group != Distinct {
 		t.combiner = op.Combiner()
 	}
@@ -51,9 +76,8 @@ func newTable(op *Op, limit int) *table {
 }
 
 func (t *table) full() bool {
-	const slotCost, groupCost, batchCost = 8, 4, 32
-	// The slots are counted for the groups alone, since a flush does not shrink them.
-	size := len(t.keys) + len(t.firsts) + len(t.firstAt)*(groupCost+3*slotCost) + len(t.latest)*batchCost
+	const groupCost, batchCost = 4 * 24, 32 // a group has up to four slots
+	size := len(t.firsts) + t.groups*groupCost + len(t.latest)*batchCost
 	if t.combiner != nil {
 		size += t.combiner.Size()
 	}
@@ -61,63 +85,96 @@ func (t *table) full() bool {
 }
 
 func (t *table) addAll(b *record.Batch, batchPlace []byte) error {
-	unsure := t.firstLaterGroup(batchPlace)
-	var hashes [lookahead]uint64
-	var ends [lookahead + 1]int
+	unsureFrom, unsureTo := t.firstLaterGroup(batchPlace), t.groups
 	for from, count := 0, b.Rows.Len(); from < count; from += lookahead {
-		n := t.prepare(&b.Rows, from, min(lookahead, count-from), &hashes, &ends)
-		for j := range n {
-			group, isNew := t.find(t.pending[ends[j]:ends[j+1]], hashes[j])
-			rec := b.Rows.At(from + j)
-			if isNew || group >= unsure.from && group < unsure.to {
-				t.offerFirst(group, rec, batchPlace, from+j)
+		wanted := min(lookahead, count-from)
+		probes := t.prepare(&b.Rows, from, wanted)
+		for j := range probes {
+			p := &probes[j]
+			s := t.find(p)
+			if s.label.low == 0 {
+				*s = slot{label: p.label, group: uint32(t.groups)}
+				t.groups++
+				t.setFirst(s, b.Rows.At(from+j), batchPlace, from+j)
+			} else if g := int(s.group); g >= unsureFrom && g < unsureTo && t.startsAfter(s, batchPlace) {
+				t.setFirst(s, b.Rows.At(from+j), batchPlace, from+j)
 			}
-			if t.combiner == nil {
-				continue
-			}
-			if err := t.combiner.Add(group, rec.Value); err != nil {
+			p.group = int(s.group)
+		}
+		for j := 0; j < len(probes) && t.combiner != nil; j++ {
+			if err := t.combiner.Add(probes[j].group, probes[j].value); err != nil {
 				return b.Fail(from+j, err)
 			}
 		}
-		if n < min(lookahead, count-from) {
-			return b.Fail(from+n, errNoKey())
+		if len(probes) < wanted {
+			return b.Fail(from+len(probes), errNoKey())
 		}
 	}
 	return nil
 }
 
-// firstLaterGroup returns the groups that may have been started by a batch that comes after this one.
-func (t *table) firstLaterGroup(batchPlace []byte) (groups struct{ from, to int }) {
+// firstLaterGroup returns the first group that a batch after this one may have started.
+func (t *table) firstLaterGroup(batchPlace []byte) int {
 	i := sort.Search(len(t.latest), func(i int) bool { return t.latest[i].place > string(batchPlace) })
 	if i == len(t.latest) {
-		t.latest = append(t.latest, batchStart{string(batchPlace), len(t.firstAt)})
+		t.latest = append(t.latest, batchStart{string(batchPlace), t.groups})
 	}
-	groups.from, groups.to = t.latest[i].groups, len(t.firstAt)
-	return groups
+	return t.latest[i].groups
 }
 
-// prepare makes the keys and hashes of n records, and has the memory that they lead to fetched.
-// It returns how many of the records come before one that lacks the key that it needs.
-func (t *table) prepare(rows *record.Rows, from, n int, hashes *[lookahead]uint64, ends *[lookahead + 1]int) int {
-	for 2*(len(t.firstAt)+n) > len(t.slots) {
+// prepare labels n records and has their slots fetched. It stops at one that lacks the key that it needs.
+func (t *table) prepare(rows *record.Rows, from, n int) []probe {
+	for 2*(t.groups+n) > len(t.slots) {
 		t.grow()
 	}
-	pending := t.pending[:0]
-	for j := range n {
-		rec := rows.At(from + j)
-		if t.grouping == EachKey && !rec.IsPair() {
-			n = j
-			break
+	probes := t.probes[:n]
+	t.keys = t.keys[:0]
+	for j := range probes {
+		p, rec := &probes[j], rows.At(from+j)
+		by := rec.Value
+		if t.grouping == EachKey {
+			if by = rec.Key; !rec.IsPair() {
+				probes = probes[:j]
+				break
+			}
 		}
-		pending = t.appendKey(pending, rec)
-		hashes[j], ends[j+1] = maphash.Bytes(t.seed, pending[ends[j]:]), len(pending)
+		if p.value = rec.Value; t.grouping <= EachValue && by.Kind() == record.String && len(by.Bytes()) <= shortLabel {
+			p.label = labelOf(by.Bytes(), stringLabel)
+		} else {
+			t.labelByKey(p, rec)
+		}
+		p.home = t.home(p.label)
 	}
-	mask, touched := uint64(len(t.slots)-1), t.touched
-	for _, hash := range hashes[:n] {
-		touched += uint64(t.keys[uint32(t.slots[hash>>32&mask])])
+	touched := t.touched
+	for j := range probes {
+		s := &t.slots[probes[j].home]
+		touched += s.label.high + uint64(s.first)
 	}
-	t.pending, t.touched = pending, touched
-	return n
+	t.touched = touched
+	return probes
+}
+
+func labelOf(short []byte, sort uint64) head {
+	label := headOf(short)
+	label.low |= sort | uint64(len(short))
+	return label
+}
+
+func (t *table) labelByKey(p *probe, rec record.Record) {
+	p.start = len(t.keys)
+	t.keys = t.appendKey(t.keys, rec)
+	if p.end = len(t.keys); p.end-p.start <= shortLabel {
+		p.label = labelOf(t.keys[p.start:], keyLabel)
+	} else {
+		p.label = head{maphash.Bytes(t.longSeed, t.keys[p.start:]), hashLabel}
+	}
+}
+
+func (t *table) home(label head) int {
+	const odd = 0x9e3779b97f4a7c15
+	high, low := bits.Mul64(label.high^t.seed.high, label.low^t.seed.low)
+	home, _ := bits.Mul64((high^low)*odd, uint64(len(t.slots)))
+	return int(home)
 }
 
 func (t *table) appendKey(dst []byte, rec record.Record) []byte {
@@ -136,54 +193,48 @@ func (t *table) appendKey(dst []byte, rec record.Record) []byte {
 	}
 }
 
-// groupAt returns the group that is stored at keys[at:].
-func (t *table) groupAt(at uint32) (group int, key []byte) {
-	header := binary.LittleEndian.Uint64(t.keys[at:])
-	return int(uint32(header)), t.keys[at+keyHeader:][:header>>32]
-}
-
-func (t *table) find(key []byte, hash uint64) (group int, isNew bool) {
-	mask := uint64(len(t.slots) - 1)
-	i := hash >> 32 & mask
-	for ; t.slots[i] != 0; i = (i + 1) & mask {
-		if slot := t.slots[i]; slot>>32 == hash>>32 {
-			if group, known := t.groupAt(uint32(slot)); bytes.Equal(known, key) {
-				return group, false
-			}
+// find returns the slot of the probe's group, or the free one for it.
+func (t *table) find(p *probe) *slot {
+	for i := p.home; ; i = (i + 1) & (len(t.slots) - 1) {
+		s := &t.slots[i]
+		if s.label == p.label && (s.label.low != hashLabel || bytes.HasPrefix(t.firstOf(s).key, t.keys[p.start:p.end])) || s.label.low == 0 {
+			return s
 		}
 	}
-	group, t.slots[i] = len(t.firstAt), hash>>32<<32|uint64(len(t.keys))
-	t.keys = append(binary.LittleEndian.AppendUint64(t.keys, uint64(len(key))<<32|uint64(group)), key...)
-	return group, true
+}
+
+func (t *table) firstOf(s *slot) (first entry) {
+	first.parse(t.firsts[s.first:])
+	return first
 }
 
 func (t *table) grow() {
 	old := t.slots
-	t.slots = make([]uint64, 2*len(old))
-	mask := uint64(len(t.slots) - 1)
-	for _, slot := range old {
-		if slot == 0 {
+	t.slots = make([]slot, 2*len(old))
+	for _, s := range old {
+		if s.label.low == 0 {
 			continue
 		}
-		i := slot >> 32 & mask
-		for t.slots[i] != 0 {
-			i = (i + 1) & mask
+		i := t.home(s.label)
+		for t.slots[i].label.low != 0 {
+			i = (i + 1) & (len(t.slots) - 1)
 		}
-		t.slots[i] = slot
+		t.slots[i] = s
 	}
 }
 
-// offerFirst makes record i of a batch the first of its group, unless that has an earlier one.
-func (t *table) offerFirst(group int, rec record.Record, batchPlace []byte, i int) {
-	var first entry
-	if group == len(t.firstAt) {
-		t.firstAt = append(t.firstAt, 0)
-	} else if first.parse(t.firsts[t.firstAt[group]:]); bytes.Compare(first.key, batchPlace) < 0 || bytes.HasPrefix(first.key, batchPlace) {
-		return
-	}
-	t.firstAt[group] = uint32(len(t.firsts))
+// startsAfter reports whether a group's first record is from a later batch.
+func (t *table) startsAfter(s *slot, batchPlace []byte) bool {
+	key := t.firstOf(s).key
+	place := key[len(groupOf(key)):]
+	return bytes.Compare(place, batchPlace) > 0 && !bytes.HasPrefix(place, batchPlace)
+}
+
+// setFirst makes record i of a batch the first of its group.
+func (t *table) setFirst(s *slot, rec record.Record, batchPlace []byte, i int) {
+	s.first = uint32(len(t.firsts))
 	dst, start := beginCounted(t.firsts)
-	dst, start = beginCounted(endCounted(appendPlace(dst, batchPlace, i), start))
+	dst, start = beginCounted(endCounted(appendPlace(t.appendKey(dst, rec), batchPlace, i), start))
 	switch t.grouping {
 	case EachKey:
 		dst = record.AppendPacked(dst, rec.Key)
@@ -195,28 +246,29 @@ func (t *table) offerFirst(group int, rec record.Record, batchPlace []byte, i in
 	t.firsts = endCounted(dst, start)
 }
 
-// flush empties the table into s. A payload is what is kept of the group's first record, then its partial result.
-func (t *table) flush(s *sorter) error {
-	var first entry
-	for at := 1; at < len(t.keys); {
-		group, key := t.groupAt(uint32(at))
-		at += keyHeader + len(key)
-		first.parse(t.firsts[t.firstAt[group]:])
-		dst, start := s.beginPayload(append(append(s.beginKey(), key...), first.key...))
+// flush empties the table into to. Each group's partial result goes at the end of its payload.
+func (t *table) flush(to *sorter) error {
+	for i := range t.slots {
+		s := &t.slots[i]
+		if s.label.low == 0 {
+			continue
+		}
+		first := t.firstOf(s)
+		dst, start := to.beginPayload(append(to.beginKey(), first.key...))
 		if dst = append(dst, first.payload...); t.combiner != nil {
 			t.partial.Reset(nil)
-			ref, err := t.combiner.Partial(&t.partial, group)
+			ref, err := t.combiner.Partial(&t.partial, int(s.group))
 			if err != nil {
 				return err
 			}
 			dst = record.AppendPacked(dst, t.partial.Value(ref))
 		}
-		if err := s.endEntry(dst, start); err != nil {
+		if err := to.endEntry(dst, start); err != nil {
 			return err
 		}
 	}
 	clear(t.slots)
-	t.keys, t.firstAt, t.firsts, t.latest = t.keys[:1], t.firstAt[:0], t.firsts[:0], t.latest[:0]
+	t.groups, t.firsts, t.latest = 0, t.firsts[:0], t.latest[:0]
 	if t.combiner != nil {
 		t.combiner.Reset()
 	}
