@@ -40,6 +40,9 @@ type Job struct {
 
 // Open checks spec and lists its inputs. Close the job afterwards.
 func Open(ctx context.Context, store *storage.Store, spec Spec) (*Job, error) {
+	if spec.Running.Memory > 0 {
+		spec.Running.Jobs = spec.Running.Budget().Cores()
+	}
 	spec.Read.Jobs, spec.Write.Jobs = spec.Running.Jobs, spec.Running.Jobs
 	spec.Read.Limits, spec.Write.Limits = spec.Running.Limits, spec.Running.Limits
 	if err := cmp.Or(transform.Check(spec.Steps, spec.Running), spec.checkOutput()); err != nil {

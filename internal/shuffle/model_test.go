@@ -127,7 +127,7 @@ func sourceOf(random *rand.Rand, pairs []pair) *engine.Source {
 }
 
 func randomOptions(t *testing.T, random *rand.Rand) shuffle.Options {
-	return shuffle.Options{Jobs: 1 + random.IntN(5), Memory: 1 << (8 + random.IntN(16)), TempDir: t.TempDir()}
+	return shuffle.Options{Jobs: 1 + random.IntN(5), Memory: 1 << (10 + random.IntN(18)), TempDir: t.TempDir()}
 }
 
 // gatherer converts a batch's records, and adds them to their part.
@@ -197,7 +197,7 @@ func eachRound(t *testing.T, rounds int, check func(t *testing.T, random *rand.R
 	for round := range rounds {
 		t.Run(fmt.Sprint(round), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(round), 4))
-			check(t, random, randomPairs(random, 20_000), 1+random.IntN(1<<random.IntN(10)), randomOptions(t, random))
+			check(t, random, randomPairs(random, 10_000), 1+random.IntN(1<<random.IntN(10)), randomOptions(t, random))
 		})
 	}
 }

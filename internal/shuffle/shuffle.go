@@ -27,6 +27,12 @@ type Options struct {
 	TempDir string // empty: the system's place
 }
 
+// Cores returns how many of the jobs the memory has room for, since each has batches in flight.
+func (o Options) Cores() int {
+	const memoryForEach, least = 20 << 20, 3
+	return int(min(int64(engine.Jobs(o.Jobs)), max(cmp.Or(o.Memory, DefaultMemory)/memoryForEach, least)))
+}
+
 // Op describes a shuffle. The zero Op cuts the records into parts of equal count, in their order.
 type Op struct {
 	// Order, if set, sorts the records, keeping the source's order among equals.
@@ -159,6 +165,6 @@ func (r *Result) closeOnError(err *error) {
 // Beside returns opts with the memory that is left for a shuffle that runs while r is open.
 func (r *Result) Beside(opts Options) Options {
 	memory := cmp.Or(opts.Memory, DefaultMemory)
-	opts.Memory = max(memory-gcFactor*r.store.held(), memory/4, 1)
+	opts.Memory = max(memory-headroom*r.store.held(), memory/4, 1)
 	return opts
 }

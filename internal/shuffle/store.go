@@ -7,13 +7,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/scratch"
 )
 
 const (
-	// gcFactor is how much larger than its live data the garbage collector lets the heap grow.
-	gcFactor = 2
+	// Entries take one part in headroom of the budget. The rest is for the batches in
+	// flight, and for the garbage collector, which lets the heap grow to twice its live data.
+	headroom = 3
 	// A worker's share of the budget lies between these, and its offsets fit 32 bits.
 	leastShare, mostBuffered = 8 << 10, 1 << 30
 	// cachedRun is the size of a worker's first runs, which it can sort within its core's cache.
@@ -35,8 +35,8 @@ type store struct {
 }
 
 func newStore(opts Options) *store {
-	opts.Jobs, opts.Memory = engine.Jobs(opts.Jobs), cmp.Or(opts.Memory, DefaultMemory)
-	s := &store{Options: opts, share: max(opts.Memory/gcFactor/int64(opts.Jobs), leastShare)}
+	opts.Jobs, opts.Memory = opts.Cores(), cmp.Or(opts.Memory, DefaultMemory)
+	s := &store{Options: opts, share: max(opts.Memory/headroom/int64(opts.Jobs), leastShare)}
 	s.mergers.New = func() any { return new(merger) }
 	return s
 }

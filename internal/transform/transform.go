@@ -26,6 +26,11 @@ type Options struct {
 	KeyClass string
 }
 
+// Budget returns what a shuffle may use.
+func (o Options) Budget() shuffle.Options {
+	return shuffle.Options{Jobs: o.Jobs, Memory: o.Memory, TempDir: o.TempDir}
+}
+
 // Result is the transformed records, which can be run many times until Close.
 type Result struct {
 	Source *engine.Source
@@ -74,7 +79,7 @@ func Apply(ctx context.Context, src *engine.Source, steps []Step, opts Options) 
 
 // shuffle replaces the source, and closes the shuffle that it came from.
 func (r *Result) shuffle(ctx context.Context, op shuffle.Op, opts Options) error {
-	budget := shuffle.Options{Jobs: opts.Jobs, Memory: opts.Memory, TempDir: opts.TempDir}
+	budget := opts.Budget()
 	if r.shuffled != nil {
 		budget = r.shuffled.Beside(budget)
 	}
