@@ -92,16 +92,19 @@ func FuzzWritable(f *testing.F) {
 	} {
 		classes, seeds[more[0]] = append(classes, more[0]), [][]byte{[]byte(more[1])}
 	}
-	for i, class := range classes {
-		for _, data := range seeds[class] {
+	var found []*writable.Class
+	for i, name := range classes {
+		class, err := writable.Lookup(name, "")
+		if err != nil {
+			f.Fatal(err)
+		}
+		found = append(found, class)
+		for _, data := range seeds[name] {
 			f.Add(uint8(i), data)
 		}
 	}
 	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
-		class, err := writable.Lookup(classes[int(which)%len(classes)], "")
-		if err != nil {
-			t.Fatal(err)
-		}
+		class := found[int(which)%len(found)]
 		checkWritable(t, class, data)
 		checkWritableFromJSON(t, class, data)
 	})

@@ -18,6 +18,7 @@ var workloads = []workload{
 	{"vlong", "vlong", "", "%d"},
 	{"map", "map", "", `{"name":"quince","count":%d,"price":1.5,"fresh":true}`},
 	{"layout", "a.B", "id:vlong, name:text, score:double, tags:list<text>", `{"id":%d,"name":"quince","score":1.5,"tags":["a","b"]}`},
+	{"gzip", "ParseText", "", `{"version":1,"text":"page %d"}`},
 	{"vector", "VectorWritable", "", `{"size":100000,"indices":[1,5,%d],"values":[1,2,3]}`},
 	{"crawl", "CrawlDatum", "", `{"version":7,"status":"db_fetched","fetch_time":"2020-01-01","retries":0,"fetch_interval":%d,"score":1,
 		"modified_time":"2020-01-01","signature":"","metadata":{"a":"b"}}`},

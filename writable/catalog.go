@@ -80,7 +80,7 @@ func (entry *catalogEntry) compile() (*Class, error) {
 	switch entry.shape.(type) {
 	case nil:
 		return parseLayout(entry.name, entry.layout, false)
-	case vector, typedBytesWritable, hiveDecimal: // more than one spelling gives the same value
+	case vector, hiveDecimal: // more than one spelling gives the same value
 		return newClass(entry.name, entry.shape).keepingBytes(entry.name), nil
 	default:
 		return newClass(entry.name, entry.shape), nil

@@ -59,21 +59,17 @@ func (s *either) read(d *decoder) {
 	if d.err != nil {
 		return
 	}
-	start, mark, sites, retries := d.Input, d.tree.Next(), d.siteCount(), d.retries
+	start, mark, sites := d.Input, d.tree.Next(), d.siteCount()
 	best, bestAt := 0, -1
 	for i, form := range s.forms {
 		form.read(d)
-		if d.expectEnd(); d.err == nil {
-			d.retries = retries
-			return
-		}
-		if errors.Is(d.err, record.ErrLimit) || d.retries > mostRetries {
+		if d.expectEnd(); d.err == nil || errors.Is(d.err, record.ErrLimit) || !d.mayRetry(d.at-start.at) {
 			return
 		}
 		if d.at > bestAt {
 			best, bestAt = i, d.at
 		}
-		d.Input, d.path, d.retries = start, d.path[:0], d.retries+1
+		d.Input, d.path = start, d.path[:0]
 		d.tree.Rewind(mark)
 		d.dropSites(sites)
 	}
@@ -90,17 +86,16 @@ func (e *encoder) firstThatFits(n int, write func(i int)) {
 	if e.err != nil {
 		return
 	}
-	start, lossy, retries := len(e.buf), e.lossy, e.retries
+	start, lossy := len(e.buf), e.lossy
 	defer func() { e.lossy = lossy }()
 	e.lossy = false
-	for i := 0; i < n && e.retries <= mostRetries; i++ {
-		if write(i); e.err == nil {
-			e.retries = retries
+	for i := range n {
+		write(i)
+		if e.size = max(e.size, len(e.buf)-e.start); e.err == nil || !e.mayRetry(len(e.buf)-start) {
 			return
 		}
 		e.buf, e.err, e.path = e.buf[:start], nil, e.path[:0]
 	}
-	e.retries++
 	e.lossy = lossy
 	write(0)
 }

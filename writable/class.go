@@ -27,14 +27,20 @@ type Class struct {
 
 // Lookup returns the class that a user names: in full, or by a short name in any
 // letter case, such as Text, LongWritable or long. layout, if not empty, gives
-// the class's fields. Without one, an unknown class is opaque bytes.
+// the class's fields. Without one, an unknown class is opaque bytes. A class that
+// has no package is named with a dot before it.
 func Lookup(name, layout string) (*Class, error) {
-	full, known := fullName(strings.TrimSpace(name))
-	if !known && (layout == "" && !strings.Contains(full, ".") || !isJavaName(full)) {
-		return nil, record.Errorf(record.ErrUsage,
-			"unknown Writable class %q; give a full Java name, or one of %s", name, commonNames)
+	name, unpackaged := strings.CutPrefix(strings.TrimSpace(name), ".")
+	if full, known := fullName(name); known && !unpackaged {
+		return ForHeader(full, layout)
 	}
-	return ForHeader(full, layout)
+	// A short name, or one among Hadoop's own, is more likely a slip than a class that is unknown.
+	slip := layout == "" && !unpackaged && !strings.Contains(strings.TrimPrefix(name, hadoopIO), ".")
+	if slip || !isJavaName(name) {
+		return nil, record.Errorf(record.ErrUsage,
+			"unknown Writable class %q; give one of %s, or your own class's full name (.Name if it has no package)", name, commonNames)
+	}
+	return ForHeader(name, layout)
 }
 
 // ForHeader is [Lookup] for the name in a file's header, which is taken exactly as it is.
@@ -116,7 +122,7 @@ func (c *Class) read(d *decoder) {
 	d.keeping = true
 	c.shape.read(d)
 	d.keeping = false
-	if d.err == nil {
+	if d.err == nil && !d.transcoded {
 		d.remark(ref, aboutStored, c.fingerprint, d.data[start:d.at])
 	}
 }

@@ -167,12 +167,14 @@ func TestLookup(t *testing.T) {
 			t.Errorf("%q is %s", name, got)
 		}
 	}
-	for _, name := range []string{"", "Txet", "com..X", "com.example.my class"} {
+	for _, name := range []string{"", "Txet", hadoopIO + "StringWritable", "com..X", "com.example.my class"} {
 		_, err := writable.Lookup(name, "")
 		wantError(t, err, record.ErrUsage, "unknown Writable class")
 	}
-	if c, _ := writable.ForHeader("Text", ""); !c.Opaque() || c.Name() != "Text" {
-		t.Errorf("a header's own class Text was taken for %s", c.Name())
+	for _, c := range []*writable.Class{must(writable.ForHeader("Text", "")), mustLookup(t, ".Text", "")} {
+		if !c.Opaque() || c.Name() != "Text" {
+			t.Errorf("a program's own class Text was taken for %s", c.Name())
+		}
 	}
 }
 
@@ -195,12 +197,22 @@ func TestLimits(t *testing.T) {
 	}
 
 	gzipped := mustLookup(t, "a.B", "gzip<text(rest)>")
-	bomb := mustAppend(t, gzipped, parseJSON(t, `"`+strings.Repeat("a", 100_000)+`"`))
-	_, err = gzipped.Decode(new(record.Tree), bomb, record.Limits{RecordSize: 10_000})
+	const large = 3 << 20
+	bomb := mustAppend(t, gzipped, parseJSON(t, `"`+strings.Repeat("a", large)+`"`))
+	if got := mustDecode(t, gzipped, bomb).Bytes(); string(got) != strings.Repeat("a", large) {
+		t.Errorf("%d bytes came back", len(got))
+	}
+	_, err = gzipped.Decode(new(record.Tree), bomb, record.Limits{RecordSize: large - 1})
 	wantError(t, err, record.ErrLimit, "--max-record-size")
 
 	_, err = mustLookup(t, "a.B", "list<list<null>>").Decode(new(record.Tree), spell(t, "00000002 00000004 00000000"), record.Limits{})
 	wantError(t, err, record.ErrCorrupt, "takes no bytes")
+}
+
+func TestManySmallChoicesAreNoLimit(t *testing.T) {
+	c := mustLookup(t, "a.B", "list<sized<either<{a:long}, {b:byte}>>(byte)>")
+	data := append(spell(t, "00004e20"), slices.Repeat([]byte{1, 7}, 20_000)...)
+	wantBytes(t, "written", mustAppend(t, c, parseJSON(t, jsonOf(t, mustDecode(t, c, data)))), data)
 }
 
 // Each level has two forms that both go down to the fault, which would take 2^40 tries.

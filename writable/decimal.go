@@ -78,11 +78,11 @@ func (hiveDecimal) read(d *decoder) {
 		d.failAt(start, "a decimal has %s", countBytes(len(b)))
 		return
 	}
-	d.note = append(d.note[:0], b...)
+	var room [mostBytes]byte
 	if b[0] < 0x80 {
 		d.big.SetBytes(b)
 	} else {
-		d.big.Not(d.big.SetBytes(invert(d.note)))
+		d.big.Not(d.big.SetBytes(invert(append(room[:0], b...))))
 	}
 	d.addDecimal(int(scale))
 }

@@ -46,14 +46,27 @@ func TestQuickFormsEqualTheGeneralPath(t *testing.T) {
 	}
 }
 
+func upper(dst, src []byte) ([]byte, error) { return append(dst, bytes.ToUpper(src)...), nil }
+
 func TestTranscodeReachesEveryText(t *testing.T) {
 	b := stored(textClass, mapClass, spell(t, `01"a"`), spell(t, `00 00000001 8c 01"b" 83 00000001"c"`))
-	b.Encoding.(*writable.Encoding).Transcode = func(dst, src []byte) ([]byte, error) { return append(dst, bytes.ToUpper(src)...), nil }
+	b.Encoding.(*writable.Encoding).Transcode = upper
 	out, err := (&writable.Encoder{Key: textClass, Value: mapClass}).Encode(b)
 	if err != nil {
 		t.Fatal(err)
 	}
 	wantBytes(t, "transcoded", out.Data, spell(t, `01"A" 00 00000001 8c 01"B" 83 00000001"c"`))
+}
+
+func TestTranscodedTextIsNotWrittenBackAsItWas(t *testing.T) {
+	c := mustLookup(t, "a.B", "generic<text>")
+	b := stored(nullClass, c, nil, spell(t, `00 01"a"`))
+	b.Encoding.(*writable.Encoding).Transcode = upper
+	out, err := (&writable.Encoder{Key: nullClass, Value: c}).Encode(b)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantBytes(t, "transcoded", out.Data, spell(t, `00 01"A"`))
 }
 
 func TestEncoderCopiesStoredBytes(t *testing.T) {

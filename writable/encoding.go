@@ -51,8 +51,12 @@ func (enc *Encoding) Decode(b *record.Batch) error {
 }
 
 func explain(role string, c *Class, err error) error {
-	if c.layout != "" && errors.Is(err, record.ErrCorrupt) {
+	switch corrupt := errors.Is(err, record.ErrCorrupt); {
+	case corrupt && c.layout != "":
 		return fmt.Errorf("%s %w; check --%s-layout, or see the bytes with --raw", role, err, role)
+	case corrupt && hadoopClass(c.name) == nil:
+		return fmt.Errorf("%s %w; if another release of the class wrote this, give its fields with --%s-layout, or pass --raw", role, err, role)
+	default:
+		return fmt.Errorf("%s %w", role, err)
 	}
-	return fmt.Errorf("%s %w", role, err)
 }

@@ -18,8 +18,9 @@ const (
 	nanoDigits     = 9
 )
 
+// valueType is open, since only the data shows whether nanoseconds are in use.
 func (s hiveTimestamp) valueType() *record.Type {
-	return &record.Type{Kind: record.Timestamp, Tag: record.Tag(s)}
+	return &record.Type{Kind: record.Timestamp, Tag: record.Tag(s), Open: true}
 }
 
 func (s hiveTimestamp) read(d *decoder) {

@@ -27,8 +27,13 @@ func (s *list) read(d *decoder) {
 
 // repeat reads n values, each after a key if there is one, and returns how many it read.
 func (d *decoder) repeat(l length, n int64, key, value shape) (count int) {
+	const nodeSize = 16 // what even a byte takes once it is decoded
 	_, toEnd := l.(toTheEnd)
-	for limit := d.bounded(n); count < limit && d.err == nil && (!toEnd || d.Len() > 0); count++ {
+	limit := d.bounded(n)
+	if !toEnd && limit > max(d.limits.MaxRecordSize(), record.DefaultMaxRecordSize)/nodeSize {
+		d.Fail(d.limits.RecordTooLarge())
+	}
+	for ; count < limit && d.err == nil && (!toEnd || d.Len() > 0); count++ {
 		start := d.at
 		if key != nil {
 			key.read(d)

@@ -87,7 +87,7 @@ func (m *MapIDs) Reconcile(b *record.Batch) (*record.Batch, error) {
 		return b, nil
 	}
 	out := &m.out
-	out.Reset()
+	out.Derive(b)
 	for i := range b.Values {
 		key, err := m.appendAgreeing(&m.key, b.Key(i))
 		if err != nil {

@@ -32,10 +32,11 @@ type epochTime struct {
 }
 
 func (s *epochTime) valueType() *record.Type {
+	t := &record.Type{Kind: s.kind, Open: s.withNanos} // only the data shows whether nanoseconds are in use
 	if s.zone == nil {
-		return &record.Type{Kind: s.kind, Tag: record.Instant}
+		t.Tag = record.Instant
 	}
-	return &record.Type{Kind: s.kind}
+	return t
 }
 
 func (s *epochTime) read(d *decoder) {

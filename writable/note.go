@@ -18,6 +18,7 @@ const (
 	aboutStored  subject = 'S' // the class's fingerprint, then the bytes that the value cannot reproduce
 	aboutTable   subject = 'T' // a map's class table; its entries are in their stored order
 	aboutOrder   subject = 'K' // the bytes that hashCode and the sort order go by
+	aboutTyped   subject = 'B' // the content of a TypedBytesWritable, which it is written back and sorted by
 	aboutObject  subject = 'O' // an ObjectWritable's declared class
 	aboutGeneric subject = 'G' // the class inside a GenericWritable
 	aboutArray   subject = 'A' // an ArrayWritable's element class
@@ -29,15 +30,16 @@ func (d *decoder) remark(ref record.Ref, about subject, label string, data []byt
 	if d.err != nil {
 		return
 	}
-	note := append(append(d.note[:0], noteMark...), byte(about))
-	note = AppendVInt(note, int64(len(label)+len(data)))
-	note = append(append(note, label...), data...)
-	if d.tree.Value(ref).Note() != nil {
-		note = append(note, remarksOn(d.tree.Value(ref))...)
-		d.tree.Rewind(d.tree.Next() - 1)
+	// The note is built in the tree's own buffer, since data may be large, and takes the place of any earlier one.
+	inner := remarksOn(d.tree.Value(ref))
+	if inner == nil {
+		d.tree.Annotate(ref, nil)
 	}
-	d.tree.Annotate(ref, note)
-	d.note = note
+	d.tree.Rewind(d.tree.Next() - 1)
+	note, start := d.tree.BeginBytes()
+	note = AppendVInt(append(append(note, noteMark...), byte(about)), int64(len(label)+len(data)))
+	note = append(append(append(note, label...), data...), inner...)
+	d.tree.EndBytes(record.Bytes, record.Plain, note, start)
 }
 
 type remarks []byte
@@ -65,6 +67,14 @@ func (r remarks) find(wanted subject) (text []byte, found bool) {
 		}
 	}
 	return nil, false
+}
+
+// order returns the bytes that a value hashes and sorts by, if they are not its own.
+func (r remarks) order() (data []byte, found bool) {
+	if data, found = r.find(aboutOrder); found {
+		return data, true
+	}
+	return r.find(aboutTyped)
 }
 
 // stored returns the bytes that a value was read from, if that was under the given fingerprint.

@@ -46,7 +46,7 @@ func Hash(v record.Value) int32 {
 // orderBytes returns the bytes that v hashes and sorts by, if it goes by bytes.
 func orderBytes(v record.Value) ([]byte, bool) {
 	if v.Note() != nil {
-		if b, ok := remarksOn(v).find(aboutOrder); ok {
+		if b, ok := remarksOn(v).order(); ok {
 			return b, true
 		}
 	}
@@ -93,7 +93,7 @@ func hashEntries(v record.Value) (hash int32) {
 // AppendKey is [record.AppendKey] in Hadoop's order for every class, which for a
 // few (UTF8, Hive's char, typed bytes) is not the order of their values.
 func AppendKey(dst []byte, v record.Value) []byte {
-	b, ok := remarksOn(v).find(aboutOrder)
+	b, ok := remarksOn(v).order()
 	if !ok {
 		return record.AppendKey(dst, v)
 	}

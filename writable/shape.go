@@ -30,12 +30,13 @@ type walk struct {
 	number  int64    // the last that was read or written as a value
 	frame   int      // where the current layout's numbers start
 	path    []string // the fields around a fault, innermost first
-	retries int
-	big     big.Int // scratch
+	wasted  int      // bytes gone through by forms that then failed
+	size    int      // of the value, as far as is known
+	big     big.Int  // scratch
 }
 
 func (w *walk) restart() {
-	w.depth, w.frame, w.retries, w.numbers, w.path = 0, 0, 0, w.numbers[:0], w.path[:0]
+	w.depth, w.frame, w.wasted, w.size, w.numbers, w.path = 0, 0, 0, 0, w.numbers[:0], w.path[:0]
 }
 
 // openFrame gives a layout room for n numbers, and returns the frame to go back to.
@@ -47,8 +48,15 @@ func (w *walk) openFrame(n int) (outer int) {
 
 func (w *walk) closeFrame(outer int) { w.numbers, w.frame = w.numbers[:w.frame], outer }
 
-// mostRetries bounds the dead ends in one value, which nested choices would otherwise multiply.
-const mostRetries = 64
+// mostForms is how many forms an either may have.
+const mostForms = 64
+
+// mayRetry keeps dead ends in proportion to the value, where nested choices would multiply them.
+func (w *walk) mayRetry(wasted int) bool {
+	const least = 256
+	w.wasted += wasted + 1
+	return w.wasted <= mostForms*(w.size+least)
+}
 
 // locate names the class and the field that err is about.
 func (w *walk) locate(c *Class, err error) error {
@@ -63,13 +71,13 @@ func (w *walk) locate(c *Class, err error) error {
 type decoder struct {
 	Input
 	walk
-	tree      *record.Tree
-	transcode func(dst, src []byte) ([]byte, error)
-	scope     *scope     // the classes that the value may name
-	keeping   bool       // an enclosing value will note its stored bytes
-	maps      *[]mapSite // if not nil, gathers where map class ids are
-	inflation inflation
-	note      []byte // scratch
+	tree       *record.Tree
+	transcode  func(dst, src []byte) ([]byte, error)
+	transcoded bool       // some text is no longer what the stored bytes say
+	scope      *scope     // the classes that the value may name
+	keeping    bool       // an enclosing value will note its stored bytes
+	maps       *[]mapSite // if not nil, gathers where map class ids are
+	inflation  inflation
 }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
@@ -88,7 +96,7 @@ func (d *decoder) release() {
 // decode adds the one value that data holds. After an error the tree is as it was.
 func (d *decoder) decode(c *Class, data []byte) (record.Ref, error) {
 	d.restart()
-	d.Input, d.scope, d.inflation.total = Input{data: data}, c.scope, 0
+	d.Input, d.scope, d.size, d.inflation.total, d.transcoded = Input{data: data}, c.scope, len(data), 0, false
 	ref := d.tree.Next()
 	c.read(d)
 	if d.expectEnd(); d.err != nil {
@@ -134,6 +142,7 @@ func (d *decoder) within(size int64, s shape) {
 type encoder struct {
 	Output
 	walk
+	start   int // of the value, in buf
 	lossy   bool
 	scope   *scope
 	entries []entry   // a stack: those of the maps being written
@@ -151,7 +160,7 @@ func (e *encoder) encode(dst []byte, c *Class, v record.Value) ([]byte, error) {
 		return dst, nil
 	}
 	e.restart()
-	e.Output, e.scope = Output{buf: dst}, c.scope
+	e.Output, e.scope, e.start = Output{buf: dst}, c.scope, len(dst)
 	c.writeWhole(e, v)
 	if e.err != nil {
 		return dst, e.locate(c, e.err)

@@ -33,6 +33,7 @@ func (s *text) read(d *decoder) {
 		d.Fail(err)
 		return
 	}
+	d.transcoded = d.transcoded || !bytes.Equal(buf[start:], b)
 	d.tree.EndBytes(record.String, record.Plain, buf, start)
 }
 
@@ -151,32 +152,29 @@ func (s *blob) read(d *decoder) {
 }
 
 func (s *blob) write(e *encoder, v record.Value) {
-	if !s.wroteNull(e, v.Kind() == record.Null) {
-		b := s.bytesOf(e, v)
-		s.put(e, int64(len(b)))
-		e.Raw(b)
-	}
-}
-
-func (s *blob) bytesOf(e *encoder, v record.Value) []byte {
 	var err error
+	start := len(e.buf)
 	switch kind := v.Kind(); {
-	case kind == record.String && s.tag == record.MD5:
-		if e.text, err = hex.AppendDecode(e.text[:0], bytes.TrimSpace(v.Bytes())); err != nil {
+	case s.wroteNull(e, kind == record.Null):
+		return
+	case kind == record.Bytes:
+		s.put(e, int64(len(v.Bytes())))
+		e.Raw(v.Bytes())
+		return
+	case s.tag == record.Opaque && !isJSONString(v):
+		e.refuse("the class is unknown, so it takes only its stored bytes, not %s", v.Describe())
+	case s.tag == record.MD5 && kind == record.String:
+		if e.buf, err = hex.AppendDecode(e.buf, bytes.TrimSpace(v.Bytes())); err != nil {
 			e.refuse("%s is not hexadecimal", v.Describe())
 		}
-	case s.tag == record.Opaque && kind != record.Bytes && !isJSONString(v):
-		e.refuse("the class is unknown, so it takes only its stored bytes, not %s", v.Describe())
-	case kind == record.Bytes, kind == record.String && !isJSONString(v):
-		return v.Bytes()
 	case e.blank(v):
 		size, _ := s.length.(fixedLength)
-		return make([]byte, size)
+		e.buf = append(e.buf, make([]byte, size)...)
 	default:
-		e.text, err = v.ToBytes(e.text[:0])
+		e.buf, err = v.ToBytes(e.buf)
 		e.Fail(err)
 	}
-	return e.text
+	s.measure(e, start)
 }
 
 func isJSONString(v record.Value) bool { return v.Kind() == record.String && v.Tag() == record.JSON }

@@ -29,8 +29,16 @@ type typedBytesWritable struct{ *sized }
 func (s typedBytesWritable) read(d *decoder) {
 	const lengthSize = 4
 	ref, start := d.tree.Next(), d.at
-	if s.sized.read(d); d.err == nil {
-		d.remark(ref, aboutOrder, "", d.data[start+lengthSize:d.at])
+	if s.sized.read(d); d.err == nil && !d.transcoded {
+		d.remark(ref, aboutTyped, "", d.data[start+lengthSize:d.at])
+	}
+}
+
+func (s typedBytesWritable) write(e *encoder, v record.Value) {
+	if content, ok := remarksOn(v).find(aboutTyped); ok {
+		e.Bytes(content)
+	} else {
+		s.sized.write(e, v)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
@@ -63,43 +62,59 @@ func (s *compressed) read(d *decoder) {
 		return
 	}
 	outer := d.Input
-	d.Input = Input{data: plain}
+	d.Input, d.size = Input{data: plain}, d.size+len(plain)
 	s.shape.read(d)
 	if d.expectEnd(); d.err != nil {
 		outer.at = start
 		outer.Fail(d.fault())
 		outer.unread = nil
 	}
-	if d.Input = outer; cap(plain) <= record.BatchSize {
+	if d.Input = outer; cap(plain) <= 2*record.BatchSize {
 		d.inflation.spare = plain
 	}
 }
 
-func (z *inflation) inflate(stored []byte, isGzip bool, limits record.Limits) (plain []byte, err error) {
+// inflate measures a large value before it makes room for it, so that one past the limit is refused in little memory.
+func (z *inflation) inflate(stored []byte, isGzip bool, limits record.Limits) ([]byte, error) {
+	room := limits.MaxRecordSize() - z.total
+	r, err := z.open(stored, isGzip)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := record.AppendRead(z.spare[:0], r, record.BatchSize)
+	size := int64(len(plain))
+	if z.spare = nil; err == nil {
+		var more int64
+		more, err = io.CopyN(io.Discard, r, int64(room)+1)
+		size += more
+	}
+	switch z.total += int(size); {
+	case size > int64(room):
+		return nil, limits.RecordTooLarge()
+	case !errors.Is(err, io.EOF):
+		return nil, err
+	case z.source.Len() > 0:
+		return nil, errors.New("bytes follow the stream")
+	case size == int64(len(plain)):
+		return plain, nil
+	}
+	if r, err = z.open(stored, isGzip); err != nil {
+		return nil, err
+	}
+	return record.AppendRead(make([]byte, 0, size), r, int(size))
+}
+
+func (z *inflation) open(stored []byte, isGzip bool) (r io.Reader, err error) {
 	z.source.Reset(stored)
-	var r io.Reader
 	switch {
 	case isGzip:
-		r, err = &z.gzip, z.gzip.Reset(&z.source)
+		return &z.gzip, z.gzip.Reset(&z.source)
 	case z.zlib == nil:
 		z.zlib, err = zlib.NewReader(&z.source)
-		r = z.zlib
+		return z.zlib, err
 	default:
-		r, err = z.zlib, z.zlib.(zlib.Resetter).Reset(&z.source, nil)
+		return z.zlib, z.zlib.(zlib.Resetter).Reset(&z.source, nil)
 	}
-	plain, z.spare = z.spare[:0], nil
-	for err == nil {
-		var n int
-		plain = slices.Grow(plain, max(512, len(plain)/2))
-		n, err = r.Read(plain[len(plain):cap(plain)])
-		if plain, z.total = plain[:len(plain)+n], z.total+n; z.total > limits.MaxRecordSize() {
-			return nil, limits.RecordTooLarge()
-		}
-		if errors.Is(err, io.EOF) && z.source.Len() == 0 {
-			return plain, nil
-		}
-	}
-	return nil, err
 }
 
 type deflater interface {
