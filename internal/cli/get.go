@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/lookup"
@@ -21,6 +23,12 @@ starts with a minus sign.`,
   hfmt get --to jsonl balances -- -42`,
 		Args: cobra.ExactArgs(2),
 	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() != "" {
+			return fmt.Errorf("%w; if that is the KEY, put -- before it", err)
+		}
+		return err
+	})
 	addLimitFlag(cmd, &a.settings)
 	return a.command(cmd, a.get, readFlags, writeFlags, runFlags)
 }

@@ -110,7 +110,7 @@ func (f *file) pieces(yield func(engine.Piece) bool) {
 			if err != nil {
 				return nil, nil, err
 			}
-			sound, err := readSound(header, r)
+			sound, err := f.readSound(header, r)
 			return header, sound, err
 		}
 		if !yield(f.piece(i > 0, open)) {

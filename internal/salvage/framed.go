@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hfmt/hfmt/internal/format"
+	"github.com/hfmt/hfmt/pickle"
 	"github.com/hfmt/hfmt/sequencefile"
 )
 
@@ -79,10 +80,14 @@ func (f *file) newWalker(whole view, base int64) (*walker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &walker{
+	w := &walker{
 		view: whole.from(base), file: stored, header: h, mark: h.Mark(), limits: f.opts.Limits,
 		encoding: encoding, known: !encoding.Key.Opaque() && !encoding.Value.Opaque(),
-	}, nil
+	}
+	if packed := packedEncoding(f.format.Name, w.limits); packed != nil && !f.opts.Raw && pickle.CheckHeader(h) == nil {
+		w.encoding = &eachPacked{encoding: packed}
+	}
+	return w, nil
 }
 
 // input returns the header and the kept records as a sound SequenceFile.

@@ -7,6 +7,7 @@ import (
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/job"
 	"github.com/hfmt/hfmt/internal/storage"
+	"github.com/hfmt/hfmt/record"
 )
 
 // identify finds each input's format. A SequenceFile that has lost its header
@@ -57,7 +58,7 @@ func (f *file) startsBinary(ctx context.Context) bool {
 
 // isFramed reports whether a format is stored as a SequenceFile.
 func isFramed(f *format.Format) bool {
-	return f == format.SequenceFile || f == format.MapFile || f.Name == "pickle" || f.Name == "objectfile"
+	return f == format.SequenceFile || f == format.MapFile || packedEncoding(f.Name, record.Limits{}) != nil
 }
 
 // defaultFormat is the input's, except that pickles and Java objects are copied as the SequenceFiles that they are.

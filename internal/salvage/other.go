@@ -1,8 +1,10 @@
 package salvage
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/hfmt/hfmt/codec"
@@ -20,39 +22,66 @@ const (
 // reader. After a fault, it starts again as a split would, if the format has splits.
 func (f *file) examineOther(ctx context.Context, at io.ReaderAt, bad []Range) error {
 	f.bad = bad
-	header, err := f.openOther(at)
-	if err != nil && isDamage(err) {
-		f.report.lose(0, f.Size, err)
-		return nil
-	} else if err != nil {
+	damage, err := f.checkCompression(at)
+	if err != nil {
 		return err
 	}
-	if header.Splittable {
+	header, err := f.openOther(at)
+	fault := &record.Error{Err: err}
+	switch {
+	case err != nil && !isDamage(err):
+		return err
+	case err == nil && header.Splittable:
 		return f.examineRanges(ctx, header)
+	case err == nil:
+		fault, err = f.examineRange(ctx, header, Range{0, f.Size})
+	default:
+		err = nil
 	}
-	return f.examineWhole(ctx, header, at)
+	if fault = cmp.Or(damage, fault); fault != nil {
+		f.report.lose(min(max(fault.Offset, 0), f.Size), f.Size, fault)
+	}
+	return err
 }
 
-func (f *file) examineWhole(ctx context.Context, header *format.File, at io.ReaderAt) error {
-	fault, err := f.examineRange(ctx, header, Range{0, f.Size})
-	if fault == nil {
-		return err
+func (f *file) compression() *codec.Codec {
+	if !f.format.Textual {
+		return nil
 	}
-	start := min(max(fault.Offset, 0), f.Size)
-	if c := codec.ForPath(f.Path); c != nil && f.format.Textual && fault.Record == 0 && errors.Is(fault, record.ErrCorrupt) && !errors.Is(fault, errChecksum) {
-		// What a damaged stream or block gave before it failed may be wrong too.
-		plain := c.NewReader(io.NewSectionReader(at, 0, f.Size), codec.ReaderOptions{Limits: f.opts.Limits})
-		if _, err := io.Copy(io.Discard, plain); err != nil {
-			start = min(start, plain.Suspect())
-		}
-		f.reset()
-		f.bad = []Range{{start, f.Size + 1}}
-		if header, err = f.openOther(at); err == nil {
-			_, err = f.examineRange(ctx, header, Range{0, f.Size})
-		}
+	return codec.ForPath(f.Path)
+}
+
+// checkCompression fences off a stream or a block that is corrupt, since what it gives before it fails may be wrong too.
+func (f *file) checkCompression(at io.ReaderAt) (damage *record.Error, err error) {
+	c := f.compression()
+	if c == nil {
+		return nil, nil
 	}
-	f.report.lose(start, f.Size, fault)
-	return err
+	plain := c.NewReader(io.NewSectionReader(fenced{at, f.bad}, 0, f.Size), codec.ReaderOptions{Limits: f.opts.Limits})
+	if _, err = io.Copy(io.Discard, plain); err == nil || !isDamage(err) {
+		return nil, err
+	}
+	damage, _ = errors.AsType[*record.Error](record.Locate("", 0, err))
+	if errors.Is(err, record.ErrCorrupt) && !errors.Is(err, errChecksum) {
+		damage.Offset = plain.Suspect()
+		fence := damage.Offset
+		if c.Name() == codec.Bzip2.Name() {
+			fence += 16 // a block ends only with the mark of the next
+		}
+		f.bad = []Range{{fence, f.Size + 1}}
+	}
+	return damage, nil
+}
+
+// loseLine notes a bad line, whose offsets in a compressed file are those of the text.
+func (f *file) loseLine(start, end int64, cause error) {
+	if f.compression() != nil {
+		cause = fmt.Errorf("in the decompressed text: %w", bare(cause))
+	} else {
+		end = min(end, f.Size)
+	}
+	f.closeGap(start)
+	f.report.lose(start, end, cause)
 }
 
 func (f *file) openOther(at io.ReaderAt) (*format.File, error) {
@@ -91,7 +120,8 @@ func (f *file) examineRanges(ctx context.Context, header *format.File) error {
 // examineRange counts the records of a range, up to any damage, and keeps the range if it has some.
 func (f *file) examineRange(ctx context.Context, header *format.File, r Range) (fault *record.Error, err error) {
 	records := int64(0)
-	reader, err := readSound(header, r)
+	reader, err := f.readSound(header, r)
+	reader.leftOut = f.loseLine
 	for b := new(record.Batch); err == nil; {
 		if err = ctx.Err(); err == nil {
 			err = reader.ReadBatch(b)
@@ -117,48 +147,4 @@ func (f *file) closeGap(end int64) {
 		f.report.lose(f.gap.Offset, end, f.gap.Err)
 		f.gap = nil
 	}
-}
-
-// soundReader gives decoded batches, and ends at the first damage.
-type soundReader struct {
-	records record.Reader
-	fault   *record.Error
-}
-
-func readSound(header *format.File, r Range) (*soundReader, error) {
-	records, err := header.Read(r.Start, r.End)
-	if err != nil {
-		reader := new(soundReader)
-		return reader, reader.note(err)
-	}
-	return &soundReader{records: records}, nil
-}
-
-// note keeps damage to itself, and returns any other error.
-func (r *soundReader) note(err error) error {
-	if !isDamage(err) {
-		return err
-	}
-	r.fault, _ = errors.AsType[*record.Error](record.Locate("", record.NoOffset, err))
-	return nil
-}
-
-func (r *soundReader) ReadBatch(b *record.Batch) error {
-	if r.fault != nil {
-		return io.EOF
-	}
-	if err := r.records.ReadBatch(b); err != nil {
-		if err = r.note(err); err == nil {
-			return io.EOF
-		}
-		return err
-	}
-	return r.note(b.Decode())
-}
-
-func (r *soundReader) Close() error {
-	if closer, ok := r.records.(io.Closer); ok {
-		return closer.Close()
-	}
-	return nil
 }

@@ -42,10 +42,15 @@ func (r *Report) lose(start, end int64, cause error) {
 		r.Lost[last].End = max(r.Lost[last].End, end)
 		return
 	}
-	if located, ok := errors.AsType[*record.Error](cause); ok {
-		cause = located.Err
+	r.Lost = append(r.Lost, Loss{Range{start, end}, bare(cause).Error(), errors.Is(cause, record.ErrTruncated)})
+}
+
+// bare returns err without its place.
+func bare(err error) error {
+	if located, ok := errors.AsType[*record.Error](err); ok {
+		return located.Err
 	}
-	r.Lost = append(r.Lost, Loss{Range{start, end}, cause.Error(), errors.Is(cause, record.ErrTruncated)})
+	return err
 }
 
 // loseAll notes a loss in place of the smaller ones within it.

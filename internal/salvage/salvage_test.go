@@ -297,7 +297,7 @@ func TestCompressedTextKeepsOnlyTrueLines(t *testing.T) {
 	for i := range 30_000 {
 		text = append(append(text, line(i)...), '\n')
 	}
-	for _, c := range []*codec.Codec{codec.Gzip, codec.Snappy, codec.Deflate} {
+	for _, c := range []*codec.Codec{codec.Gzip, codec.Snappy, codec.Deflate, codec.Bzip2} {
 		path := filepath.Join(t.TempDir(), "log"+c.Extension())
 		first, second := c.Compress(nil, text[:500_000]), c.Compress(nil, text[500_000:])
 		flipped := bytes.Clone(second)
@@ -312,5 +312,42 @@ func TestCompressedTextKeepsOnlyTrueLines(t *testing.T) {
 				t.Errorf("%s %s: got %d bytes; %+v", c, name, len(got), report)
 			}
 		}
+	}
+}
+
+func TestBadLinesAreLeftOut(t *testing.T) {
+	var text, want []byte
+	for i := range 40_000 {
+		switch sound := fmt.Appendf(nil, "%d\n", i); {
+		case i%10_000/2 == 1:
+			text = append(text, "{\n"...)
+		case i == 20_500:
+			text = append(text, `"`+zeroRun+"\"\n"...)
+		default:
+			text, want = append(text, sound...), append(want, sound...)
+		}
+	}
+	for _, c := range []*codec.Codec{nil, codec.Gzip} {
+		path := filepath.Join(t.TempDir(), "numbers.jsonl"+c.Extension())
+		must(0, os.WriteFile(path, c.Compress(nil, text), 0o600))
+		if got, report := salvageFile(t, path); !bytes.Equal(got, want) || len(report.Lost) != 5 || report.Lost[0].Range != (Range{4, 8}) {
+			t.Errorf("%s: got %d bytes, want %d; %+v", c, len(got), len(want), report)
+		}
+	}
+}
+
+func TestDamageInsideAPickleCostsItsBatch(t *testing.T) {
+	var file bytes.Buffer
+	dir := t.TempDir()
+	must(0, os.WriteFile(filepath.Join(dir, "lines.txt"), bytes.Repeat([]byte("a line of text\n"), 500), 0o600))
+	spec := job.Spec{Inputs: []string{filepath.Join(dir, "lines.txt")}, Output: "-"}
+	spec.Write.Format = "pickle"
+	must(0, must(job.Open(t.Context(), storage.New(storage.Options{}), spec)).Convert(t.Context(), &file))
+	batches, starts := readAll(file.Bytes())
+	clear(file.Bytes()[starts[3]-20 : starts[3]])
+	must(0, os.WriteFile(filepath.Join(dir, "pickles"), file.Bytes(), 0o600))
+	out, report := salvageFile(t, filepath.Join(dir, "pickles"))
+	if got, _ := readAll(out); !slices.Equal(got, slices.Delete(batches, 2, 3)) || report.Records != 400 || len(report.Lost) != 1 {
+		t.Errorf("got %d batches; %+v", len(got), report)
 	}
 }

@@ -158,13 +158,17 @@ func (w *walker) count(r *run) error {
 	if empty := w.firstEmpty(b, n); empty < n {
 		n, err = empty, errZeroed
 	}
+	_, packed := w.encoding.(*eachPacked)
 	for i := range n {
 		if offset := sequencefile.Offset(b, i); offset != r.last {
 			r.last, r.inLast = offset, 0
 		}
-		r.inLast++
+		held := int64(1)
+		if packed {
+			held = b.Rows.At(i).Value.Int()
+		}
+		r.inLast, r.records = r.inLast+held, r.records+held
 	}
-	r.records += int64(n)
 	if err == nil {
 		return nil
 	}
