@@ -2,11 +2,13 @@ package dataset
 
 import (
 	"reflect"
-	"strings"
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/record"
 )
+
+// lookahead is how many pairs are looked up together, so that their cache misses overlap.
+const lookahead = leastSlots / 2
 
 // combiner reduces one core's pairs as Go values, and sends them on when they outgrow its limit.
 type combiner[K, V any] struct {
@@ -14,21 +16,29 @@ type combiner[K, V any] struct {
 	send  sendFunc
 	limit int
 
-	index map[string]int // of each key's value. A key is a string itself, or else packed.
-	sums  []V
-	size  int
+	sums   table[V] // under a string itself, or any other key packed
+	flat   bool     // a V refers to no other memory
+	weight int      // the memory that the sums may refer to
 
-	valueSize int
-	flat      bool // a V refers to no other memory
-	pair      Pair[K, V]
-	scratch   record.Tree
-	packed    []byte
-	out       parcel
+	waiting     [lookahead]waitingPair[V]
+	waitingKeys []byte
+	count       int
+	fetched     int
+	from        *cursor
+
+	key     K
+	scratch record.Tree
+	out     parcel
+}
+
+type waitingPair[V any] struct {
+	slot[V]
+	home   int
+	record int // that it comes from
 }
 
 func newCombiner[K, V any](r reduction[K, V], limit int, send sendFunc) *combiner[K, V] {
-	t := reflect.TypeFor[V]()
-	return &combiner[K, V]{reduction: r, send: send, limit: limit, index: map[string]int{}, valueSize: int(t.Size()), flat: isFlat(t)}
+	return &combiner[K, V]{reduction: r, send: send, limit: limit, sums: newTable[V](), flat: isFlat(reflect.TypeFor[V]())}
 }
 
 func isFlat(t reflect.Type) bool {
@@ -47,74 +57,126 @@ func isFlat(t reflect.Type) bool {
 	}
 }
 
-func (c *combiner[K, V]) addAll(e *elements[Pair[K, V]], _ engine.Position) error {
-	if !c.flat && e.from != nil {
-		c.size += len(e.from.batch.Data) // a short string that f keeps may hold on to its neighbours
+func (c *combiner[K, V]) addAll(e *elements[Pair[K, V]], _ engine.Position) (err error) {
+	defer catch(&err)
+	if c.from = e.from; e.from == nil {
+		c.from = &cursor{batch: new(record.Batch)}
 	}
-	return e.each(c.add)
+	if !c.flat {
+		c.weight += len(c.from.batch.Data) // a short string that f keeps may hold on to its neighbours
+	}
+	if err = e.push(c.add); err != nil {
+		c.count = 0
+		return err
+	}
+	if err = c.combineWaiting(); err != nil {
+		return c.from.locate(err)
+	}
+	return nil
 }
 
 func (c *combiner[K, V]) add(p Pair[K, V]) (err error) {
-	const entryCost = 64
-	c.pair = p
-	var at int
-	var known bool
-	text, isText := any(&c.pair.Key).(*string)
-	if isText {
-		at, known = c.index[*text]
-	} else {
-		c.scratch.Reset(nil)
-		ref, err := c.keys.Add(&c.scratch, &c.pair.Key)
-		if err != nil {
-			return err
-		}
-		c.packed = record.AppendPacked(c.packed[:0], c.scratch.Value(ref))
-		at, known = c.index[string(c.packed)]
-	}
-	if !c.flat {
-		if err := c.weigh(!known); err != nil {
-			return err
-		}
-	}
-	switch {
-	case known:
-		c.sums[at], err = c.f(c.sums[at], p.Value)
-	case isText:
-		c.index[strings.Clone(*text)] = len(c.sums)
-		c.sums, c.size = append(c.sums, c.pair.Value), c.size+len(*text)+entryCost+c.valueSize
-	default:
-		c.index[string(c.packed)] = len(c.sums)
-		c.sums, c.size = append(c.sums, c.pair.Value), c.size+len(c.packed)+entryCost+c.valueSize
-	}
-	if err == nil && c.size > c.limit {
-		return c.flush()
-	}
-	return err
-}
-
-// weigh counts the pair's value, as a sum may grow by all that goes into it.
-// A key's first value is replaced by a copy, which f is free to change.
-func (c *combiner[K, V]) weigh(first bool) error {
-	c.scratch.Reset(nil)
-	ref, err := c.values.Add(&c.scratch, &c.pair.Value)
-	if c.size += liveFactor * c.scratch.Size(); err != nil || !first {
+	w := &c.waiting[c.count]
+	if text, ok := any(p.Key).(string); ok && len(text) <= shortKey {
+		w.key = shortKeyOf(text)
+	} else if w.key, err = c.keyOf(p.Key); err != nil {
 		return err
 	}
-	return c.values.Get(c.scratch.Value(ref), &c.pair.Value)
+	w.value, w.record = p.Value, c.from.index
+	// A value that refers to other memory is used before whoever made it can change it.
+	if c.count++; c.count == lookahead || !c.flat || len(c.waitingKeys) > c.limit/8 {
+		return c.combineWaiting()
+	}
+	return nil
+}
+
+func (c *combiner[K, V]) keyOf(key K) (tableKey, error) {
+	start := len(c.waitingKeys)
+	if text, ok := any(key).(string); ok {
+		c.waitingKeys = append(c.waitingKeys, text...)
+	} else {
+		c.key = key
+		c.scratch.Reset(nil)
+		ref, err := c.keys.Add(&c.scratch, &c.key)
+		if err != nil {
+			return tableKey{}, err
+		}
+		c.waitingKeys = record.AppendPacked(c.waitingKeys, c.scratch.Value(ref))
+	}
+	if stored := c.waitingKeys[start:]; len(stored) <= shortKey {
+		return shortKeyOf(stored), nil
+	}
+	return c.sums.longKeyOf(c.waitingKeys, start), nil
+}
+
+func (c *combiner[K, V]) combineWaiting() (err error) {
+	waiting, keys, fetched := c.waiting[:c.count], c.waitingKeys, c.fetched
+	c.count, c.waitingKeys = 0, keys[:0]
+	for i := range waiting {
+		waiting[i].home = c.sums.home(waiting[i].key)
+	}
+	for i := range waiting {
+		fetched += c.sums.slots[waiting[i].home].key.size
+	}
+	c.fetched = fetched // so that the compiler keeps the loads
+	for i := range waiting {
+		w := &waiting[i]
+		sum, isNew := c.sums.find(w.key, w.home, keys)
+		if !c.flat {
+			err = c.weigh(&w.value, isNew)
+		}
+		if isNew {
+			*sum = w.value
+		} else if err == nil {
+			*sum, err = c.f(*sum, w.value)
+		}
+		if err != nil {
+			c.from.index = w.record
+			return err
+		}
+	}
+	return c.makeRoom()
+}
+
+// weigh counts a value, as a sum may grow by all that goes into it.
+// A key's first value is replaced by a copy, which f is free to change.
+func (c *combiner[K, V]) weigh(value *V, first bool) error {
+	c.scratch.Reset(nil)
+	ref, err := c.values.Add(&c.scratch, value)
+	if c.weight += liveFactor * c.scratch.Size(); err != nil || !first {
+		return err
+	}
+	return c.values.Get(c.scratch.Value(ref), value)
+}
+
+func (c *combiner[K, V]) makeRoom() error {
+	slots, rest := c.sums.slotMemory(), len(c.sums.long)+c.weight
+	switch {
+	case c.sums.isCrowded() && 3*slots+rest <= c.limit: // the old slots and the new
+		c.sums.grow()
+	case c.sums.isCrowded() || rest > max(c.limit-slots, c.limit/2):
+		return c.flush()
+	}
+	return nil
 }
 
 func (c *combiner[K, V]) flush() (err error) {
+	_, isText := any(c.key).(string)
 	rows := &c.out.records.Rows
-	_, isText := any(&c.pair.Key).(*string)
 	c.out.records.Reset()
-	for stored, at := range c.index {
-		key := rows.Next()
+	var room [shortKey]byte
+	for i := range c.sums.slots {
+		s := &c.sums.slots[i]
+		if s.key.size == 0 {
+			continue
+		}
+		key, stored := rows.Next(), c.sums.bytesOf(s.key, &room)
 		if isText {
-			rows.AddString(record.Plain, stored)
-		} else if _, _, err = rows.AddPacked([]byte(stored)); err != nil {
+			rows.AddBytes(record.String, record.Plain, stored)
+		} else if _, _, err = rows.AddPacked(stored); err != nil {
 			return err
 		}
-		value, err := c.values.Add(&rows.Tree, &c.sums[at])
+		value, err := c.values.Add(&rows.Tree, &s.value)
 		if err != nil {
 			return err
 		}
@@ -125,8 +187,7 @@ func (c *combiner[K, V]) flush() (err error) {
 			c.out.records.Reset()
 		}
 	}
-	clear(c.index)
-	clear(c.sums)
-	c.sums, c.size = c.sums[:0], 0
+	c.sums.clear()
+	c.weight = 0
 	return c.send(&c.out)
 }

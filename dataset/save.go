@@ -5,10 +5,12 @@ import (
 	"context"
 	"os"
 
+	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/lazy"
 	"github.com/hfmt/hfmt/internal/output"
 	"github.com/hfmt/hfmt/internal/storage"
+	"github.com/hfmt/hfmt/internal/transform"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -55,6 +57,7 @@ func (o *SaveOptions) output(formatName string, jobs int) output.Options {
 // such as out.parquet, is one file, and "-" is stdout. Any other is a directory with
 // a part for each partition, and _SUCCESS. Nothing shows at path unless Save succeeds.
 //
+// A "mapfile" is sorted and placed first, so that Hadoop finds each key.
 // Where T leaves a type open that the format needs, as any does, the steps may run more than once to find it.
 func (d Dataset[T]) Save(ctx context.Context, format, path string, opts *SaveOptions) error {
 	return lazy.Run(ctx, d.node(), func(a *lazy.Action) error {
@@ -67,8 +70,23 @@ func (d Dataset[T]) Save(ctx context.Context, format, path string, opts *SaveOpt
 		if err != nil {
 			return err
 		}
-		return dst.Save(a.Ctx, src)
+		return write(a, src, dst)
 	})
+}
+
+func write(a *lazy.Action, src *engine.Source, dst *output.Destination) error {
+	if dst.Format != format.MapFile {
+		return dst.Save(a.Ctx, src)
+	}
+	budget := a.Budget()
+	opts := transform.Options{Jobs: budget.Jobs, Memory: budget.Memory, TempDir: budget.TempDir, KeyClass: dst.KeyClass, Limits: dst.Limits}
+	steps := transform.ForLookup(nil, &opts)
+	arranged, err := transform.Apply(a.Ctx, src, steps, opts)
+	if err != nil {
+		return err
+	}
+	defer arranged.Close() //nolint:errcheck // its files are only read
+	return dst.Save(a.Ctx, arranged.Source)
 }
 
 // begin claims the path, so that a refusal comes before any work.

@@ -90,6 +90,10 @@ func (b *bench) measure(ctx context.Context, r row) (result, error) {
 		if res.api, err = timeProcess(out, true, newCmd); err != nil {
 			return res, err
 		}
+		if r.ownTime {
+			res.api.wall, err = ownTime(out)
+			return res, err
+		}
 		outputs = append(outputs, filepath.Dir(out))
 	}
 	if b.alone || r.peer.run == nil {

@@ -47,6 +47,9 @@ func seconds(d time.Duration) string {
 	if d == 0 {
 		return ""
 	}
+	if d < time.Millisecond {
+		return fmt.Sprintf("%.4f", d.Seconds())
+	}
 	return fmt.Sprintf("%.3f", d.Seconds())
 }
 

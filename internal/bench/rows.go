@@ -15,7 +15,9 @@ type row struct {
 	hfmt   []string
 	piped  bool   // hfmt reads stdin and writes stdout
 	api    string // the same job through the Go API, in apiJobs
-	peer   peer
+	// ownTime says that the Go API's job times one step of itself, and writes that as its output.
+	ownTime bool
+	peer    peer
 	// show is how "hfmt cat" is to print both outputs, to compare them.
 	show []string
 	// sorted says that the order of the keys must agree too.
@@ -40,6 +42,11 @@ var (
 )
 
 func words(command string) []string { return strings.Fields(command) }
+
+func (r row) inGo(api string) row {
+	r.api = api
+	return r
+}
 
 func verifyRow(name string, goal float64, in input) row {
 	return row{name: name, goal: goal, input: in, hfmt: words("verify -q IN"), peer: hadoop("read")}
@@ -82,24 +89,24 @@ func sqlRow(name string, goal float64, query string) row {
 func goalRows() []row {
 	snappy := logs.as("block-snappy")
 	return []row{
-		verifyRow("verify, uncompressed", 4, logs),
-		verifyRow("verify, small records", 10, small),
-		verifyRow("verify, block Snappy", 2, snappy),
-		verifyRow("verify, block zlib", 3, logs.as("block-deflate")),
-		verifyRow("verify, record zlib", 2, logs.as("record-deflate").cut(500_000)),
-		copyRow("uncompressed to block Snappy", 2, logs, "block-snappy"),
-		{name: "cat", goal: 10, input: snappy, hfmt: words("cat IN"), peer: fsText},
-		tableRow("to JSONL", 4, snappy, "sequencefile", "jsonl"),
-		tableRow("to Parquet", 3, snappy, "sequencefile", "parquet"),
+		verifyRow("verify, uncompressed", 4, logs).inGo("read-logs"),
+		verifyRow("verify, small records", 10, small).inGo("read-small"),
+		verifyRow("verify, block Snappy", 2, snappy).inGo("read-logs"),
+		verifyRow("verify, block zlib", 3, logs.as("block-deflate")).inGo("read-logs"),
+		verifyRow("verify, record zlib", 2, logs.as("record-deflate").cut(500_000)).inGo("read-logs"),
+		copyRow("uncompressed to block Snappy", 2, logs, "block-snappy").inGo("to-snappy"),
+		{name: "cat", goal: 10, input: snappy, hfmt: words("cat IN"), peer: fsText, api: "to-text"},
+		tableRow("to JSONL", 4, snappy, "sequencefile", "jsonl").inGo("to-jsonl"),
+		tableRow("to Parquet", 3, snappy, "sequencefile", "parquet").inGo("to-parquet"),
 		{
 			name: "pickle to JSONL", goal: 10, input: input{"users", 3_000_000, "pickle"},
-			hfmt: words("convert IN OUT --to jsonl"), peer: pySpark("pickle-to-jsonl"), show: words("--from jsonl"),
+			hfmt: words("convert IN OUT --to jsonl"), peer: pySpark("pickle-to-jsonl"), show: words("--from jsonl"), api: "pickle-to-jsonl",
 		},
 		{
-			name: "word count", goal: 4, input: input{"words", 1_870_000, "text"}, peer: sparkJVM("word-count"),
+			name: "word count", goal: 4, input: input{"words", 1_870_000, "text"}, peer: sparkJVM("word-count"), api: "word-count",
 			hfmt: append(words("convert IN OUT --to scalatext --flat-map"), `split(value, " ")`, "--count-by-value"),
 		},
-		{name: "sort by key", goal: 10, input: small, hfmt: words("convert IN OUT --sort-by-key"), peer: sparkJVM("sort"), sorted: true},
+		{name: "sort by key", goal: 10, input: small, hfmt: words("convert IN OUT --sort-by-key"), peer: sparkJVM("sort"), sorted: true, api: "sort"},
 		sqlRow("SQL filter", 3, "select * from staff where age > 70"),
 		sqlRow("SQL group-by", 1, "select name, count(*) as n, sum(age) as total from staff group by name"),
 	}
@@ -107,7 +114,7 @@ func goalRows() []row {
 
 // wideRows covers the other formats, codecs, shapes and commands. None with a peer may be slower than it.
 func wideRows() []row {
-	return slices.Concat(codecRows(), shapeRows(), formatRows(), commandRows())
+	return slices.Concat(codecRows(), shapeRows(), formatRows(), commandRows(), libraryRows())
 }
 
 func codecRows() (rows []row) {
@@ -179,5 +186,16 @@ func commandRows() []row {
 		{name: "to MapFile", input: logs, hfmt: words("convert IN OUT --to mapfile")},
 		{name: "get", input: logs, before: words("convert IN OUT --to mapfile"), hfmt: words("get IN 1700000000700")},
 		{name: "cat of a small file", input: logs.cut(100), hfmt: words("cat IN"), peer: emptyProgram, goal: 0.1},
+	}
+}
+
+// libraryRows are there for their Go API column.
+func libraryRows() []row {
+	count, zlib := append(words("count IN --where"), `value contains " ERROR "`), logs.as("block-deflate")
+	return []row{
+		verifyRow("sequencefile.Pairs, on one core", 1, logs).inGo("pairs-logs"),
+		verifyRow("sequencefile.Pairs, small records", 1, small).inGo("pairs-small"),
+		{name: "a second Count", input: zlib, hfmt: count, api: "second-count", ownTime: true},
+		{name: "a second Count, with Cache", input: zlib, hfmt: count, api: "second-count-cached", ownTime: true},
 	}
 }

@@ -136,7 +136,7 @@ func (j *Job) Convert(ctx context.Context, stdout io.Writer) error {
 	}
 	defer dst.Abort()
 	if dst.Format == format.MapFile {
-		j.arrangeForLookup()
+		j.Steps = transform.ForLookup(j.Steps, &j.Running)
 	}
 	src, err := j.Source(ctx)
 	if err != nil {
@@ -146,12 +146,6 @@ func (j *Job) Convert(ctx context.Context, stdout io.Writer) error {
 		dst.Runs = j.Running.Partitions
 	}
 	return dst.Save(ctx, src)
-}
-
-// arrangeForLookup puts each key in the part where Hadoop looks for it, and sorts the parts.
-func (s *Spec) arrangeForLookup() {
-	s.Steps = append(slices.Clip(s.Steps), transform.Step{Op: "sort-by-key"})
-	s.Running.Partitioner = cmp.Or(s.Running.Partitioner, "hadoop")
 }
 
 // Begin claims the job's output. Defer Abort.

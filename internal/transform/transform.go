@@ -4,6 +4,7 @@ package transform
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/shuffle"
@@ -52,6 +53,12 @@ func (r *Result) Close() error {
 func Check(steps []Step, opts Options) error {
 	_, err := Plan(steps, opts)
 	return err
+}
+
+// ForLookup returns steps that end by sorting each part, and has opts put each key in the part where Hadoop looks for it in MapFiles.
+func ForLookup(steps []Step, opts *Options) []Step {
+	opts.Partitioner = cmp.Or(opts.Partitioner, "hadoop")
+	return append(slices.Clip(steps), Step{Op: opSortByKey})
 }
 
 // Apply runs src up to the last shuffle, and leaves the steps after it to the result's source.
