@@ -34,9 +34,12 @@ func retell(t *testing.T, data []byte, from, to string, opts format.ReadOptions)
 	}
 	sink, _ := format.Named(to)
 	target, err := sink.Target(&format.WriteOptions{}, file.Schema)
-	if err != nil {
+	if errors.Is(err, record.ErrLossy) || errors.Is(err, record.ErrUnsupported) {
+		return nil
+	} else if err != nil {
 		t.Fatal(err)
 	}
+	const largest = 8 << 20 // a few bytes of a table can hold any number of rows
 	out := bytes.NewBuffer([]byte{})
 	w, err := target.NewWriter(out)
 	r, readErr := file.Read(0, in.Size)
@@ -46,7 +49,7 @@ func retell(t *testing.T, data []byte, from, to string, opts format.ReadOptions)
 	for b, encoder := new(record.Batch), target.NewEncoder(); ; {
 		if err := r.ReadBatch(b); errors.Is(err, io.EOF) && w.Close() == nil {
 			return out.Bytes()
-		} else if err != nil || encoder.Encode(b) != nil || w.Write(encoder) != nil {
+		} else if err != nil || encoder.Encode(b) != nil || w.Write(encoder) != nil || out.Len() > largest {
 			return nil
 		}
 	}

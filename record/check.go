@@ -164,9 +164,7 @@ func newChecker(t *Type, depth Depth) *checker {
 	if depth == Shallow && t.Kind > List {
 		return c
 	}
-	if depth == Names {
-		depth = Untyped
-	}
+	depth = depth.inside()
 	c.key, c.elem = newChecker(t.Key, depth), newChecker(t.Elem, depth)
 	if t.Kind == Struct {
 		c.cells = t.Cells()
@@ -218,7 +216,7 @@ func (c *checker) checkFields(v Value) error {
 func (c *checker) admits(v Value, n *node) bool {
 	switch t := c.typ; {
 	case c.depth == Names && t.Kind != Struct:
-		return t.Kind != Null || n.kind < Map // the first value that is not null may bring columns
+		return t.Kind != Null || n.kind < Map && n.tag != Tuple // the first value that is not null may bring columns
 	case t.Kind == Int:
 		return n.kind == Int && uniteTags(Int, c.tag, intTag(n)) == c.tag
 	case t.Kind == Float && c.tag == Plain:

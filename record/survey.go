@@ -116,10 +116,14 @@ func (s *Survey) Schema() *Schema {
 		needs := s.needs.ofPair()
 		return &Schema{Key: s.key.resolve(needs.Key), Value: s.value.resolve(needs.Value)}
 	}
-	if v := &s.value; s.needs.Value >= Names && entryKinds.has(v.first) && len(v.fields) > 0 {
-		return &Schema{Value: v.withClass(v.asStruct(s.needs.Value))}
+	switch v, depth := &s.value, s.needs.Value; {
+	case depth >= Names && entryKinds.has(v.first) && len(v.fields) > 0:
+		return &Schema{Value: v.withClass(v.asStruct(depth.inside()))}
+	case depth >= Names && v.first == List && !v.lists && len(v.items) > 0:
+		return &Schema{Value: v.withClass(v.asTuple(depth.inside()))}
+	default:
+		return &Schema{Value: v.resolve(depth)}
 	}
-	return &Schema{Value: s.value.resolve(s.needs.Value)}
 }
 
 // Closed returns s with void for whatever it leaves open, as suits an output with no records. s may be nil.
@@ -191,6 +195,10 @@ func (s *shape) resolveList(depth Depth) *Type {
 	if depth == Shallow {
 		return &Type{Kind: Struct, Tag: Tuple, Open: true}
 	}
+	return s.asTuple(depth)
+}
+
+func (s *shape) asTuple(depth Depth) *Type {
 	fields := make([]Field, len(s.items))
 	for i, item := range s.items {
 		fields[i] = Field{"_" + strconv.Itoa(i+1), item.resolve(depth)}
@@ -216,9 +224,6 @@ func (s *shape) resolveEntries() *Type {
 }
 
 func (s *shape) asStruct(depth Depth) *Type {
-	if depth == Names {
-		depth = Untyped
-	}
 	var fields []Field
 	byAge := func(a, b *shapeField) int { return cmp.Compare(a.named, b.named) }
 	for _, f := range slices.SortedFunc(slices.Values(s.fields), byAge) {

@@ -79,7 +79,7 @@ func batchOfLiterals(literals ...any) *Batch {
 	return b
 }
 
-var deep = Needs{Deep, Deep}
+var deep = AllTypes
 
 func surveyOf(t testing.TB, needs Needs, batches ...*Batch) *Schema {
 	t.Helper()
@@ -121,6 +121,9 @@ func TestSurveyWidens(t *testing.T) {
 		{"key:int,value:map<string,bigint>", []any{pairOf{1, dictOf{"a", 1, "b", 1 << 40, "c", nil}}}},
 		{"key:int,value:struct<n:int,mean:double>", []any{pairOf{1, dictOf{"n", 1, "mean", 0.5}}}},
 		{"value:array<int>", []any{tupleOf{1, 2}, []any{3}}},
+		{"_1:int,_2:int,_3:int", []any{tupleOf{1, 2, 3}}},
+		{"key:int,value:array<int>", []any{pairOf{1, tupleOf{2, 3}}}},
+		{"key:int,value:struct<_1:int,_2:double>", []any{pairOf{1, tupleOf{2, 0.5}}}},
 		{"_1:string,_2:int,_3:array<void>", []any{tupleOf{"a", 2, []any{}}}},
 	} {
 		b := batchOfLiterals(c.records...)
@@ -130,6 +133,35 @@ func TestSurveyWidens(t *testing.T) {
 		}
 		if err := schema.Check(b, deep); err != nil {
 			t.Errorf("%v: %v", c.records, err)
+		}
+	}
+}
+
+func TestCheckFindsWhatWidens(t *testing.T) {
+	nanos := batchOfLiterals()
+	nanos.Rows.AddRecord(NoKey, nanos.Rows.AddMoment(Timestamp, Plain, Moment{Nanos: 1}))
+	for i, c := range []struct {
+		depth        Depth
+		first, later *Batch
+	}{
+		{Shallow, batchOfLiterals(1), batchOfLiterals(1 << 40)},
+		{Shallow, batchOfLiterals([]any{}), batchOfLiterals([]any{1})},
+		{Shallow, batchOfLiterals(1), batchOfLiterals(pairOf{1, 1})},
+		{Names, batchOfLiterals(objectOf{"a", 1}), batchOfLiterals(objectOf{"b", 1})},
+		{Names, batchOfLiterals(nil), batchOfLiterals(tupleOf{1, 2, 3})},
+		{Names, batchOfLiterals(tupleOf{1}), batchOfLiterals(tupleOf{1, 2, 3})},
+		{Deep, batchOfLiterals(nil), batchOfLiterals(true)},
+		{Deep, batchOfLiterals(float32(1)), batchOfLiterals(0.1)},
+		{Deep, batchOfLiterals(decimalText("1.5")), batchOfLiterals(10)},
+		{Deep, batchOfLiterals(stamp(Plain)), nanos},
+		{Deep, batchOfLiterals(pairOf{1, dictOf{"a", 1}}), batchOfLiterals(pairOf{1, dictOf{"b", "x"}})},
+	} {
+		needs := Needs{c.depth, c.depth}
+		if err := surveyOf(t, needs, c.first).Check(c.later, needs); !errors.Is(err, ErrLossy) {
+			t.Errorf("case %d, guessed: got %v", i, err)
+		}
+		if err := surveyOf(t, needs, c.first, c.later).Check(c.later, needs); err != nil {
+			t.Errorf("case %d, surveyed: %v", i, err)
 		}
 	}
 }
@@ -225,6 +257,8 @@ func TestSurveyDoesNotDependOnBatches(t *testing.T) {
 		}
 		if err := whole.Check(b, needs); depth == Deep && (err != nil) != (s.key.clashes() || s.value.clashes()) {
 			t.Fatalf("%#v as %s: Check gives %v", records, spell(whole), err)
+		} else if err != nil && surveyOf(t, deep, b).Check(b, deep) == nil {
+			t.Fatalf("%#v at depth %d as %s: %v, though all its types agree", records, depth, spell(whole), err)
 		}
 	}
 }

@@ -62,10 +62,10 @@ func (sv *surveyor) observe(s *shape, v Value, depth Depth) {
 	}
 	sv.note(s, n.kind, tag)
 	switch {
-	case n.kind == List && depth != Names:
-		sv.observeList(s.contents, v, depth)
+	case n.kind == List:
+		sv.observeList(s.contents, v, depth.inside())
 	case n.kind > List && depth != Shallow:
-		sv.observeEntries(s.contents, v, depth)
+		sv.observeEntries(s.contents, v, depth.inside())
 	}
 }
 
@@ -82,9 +82,6 @@ func (sv *surveyor) observeList(c *contents, v Value, depth Depth) {
 }
 
 func (sv *surveyor) observeEntries(c *contents, v Value, depth Depth) {
-	if depth == Names {
-		depth = Untyped
-	}
 	c.dicts = c.dicts || v.Kind() == Map && v.Tag() != JSON
 	at := 0
 	for key, value := range v.Entries() {

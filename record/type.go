@@ -78,14 +78,14 @@ func (s *Schema) covers(needs Needs) (key, value bool) {
 }
 
 // ofPair returns what is needed of a pair, whose columns are known without a look.
-func (n Needs) ofPair() Needs {
-	if n.Key == Names {
-		n.Key = Untyped
+func (n Needs) ofPair() Needs { return Needs{n.Key.inside(), n.Value.inside()} }
+
+// inside returns what is needed of a table's cells.
+func (d Depth) inside() Depth {
+	if d == Names {
+		return Untyped
 	}
-	if n.Value == Names {
-		n.Value = Untyped
-	}
-	return n
+	return d
 }
 
 func (t *Type) hasColumnsForKeys() bool {

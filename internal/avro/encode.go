@@ -17,7 +17,6 @@ type Encoder struct {
 	plain     []byte          // the records that are in no block yet
 	count     int
 	blocks    []byte
-	scratch   []byte
 }
 
 // NewEncoder returns an Encoder for the target's Writers.
@@ -40,20 +39,19 @@ func (e *Encoder) Encode(b *record.Batch) error {
 		if err := e.record(b.Rows.At(i)); err != nil {
 			return b.Fail(i, err)
 		}
-		if e.count++; len(e.plain) >= e.BlockSize {
+		if e.count++; e.fills(e.plain, e.count, 1) {
 			e.endBlock()
 		}
 	}
 	// A small rest is left for the Writer to join with others.
-	if len(e.plain) >= e.BlockSize/4 {
+	if e.count > 0 && e.fills(e.plain, e.count, 4) {
 		e.endBlock()
 	}
 	return nil
 }
 
 func (e *Encoder) endBlock() {
-	e.scratch = e.Codec.Compress(e.scratch[:0], e.plain)
-	e.blocks = e.appendBlock(e.blocks, e.count, e.scratch)
+	e.blocks = e.appendBlock(e.blocks, e.count, e.plain)
 	e.plain, e.count = e.plain[:0], 0
 }
 

@@ -112,7 +112,7 @@ func (r *Reader) addRecords(b *record.Batch) (int, error) {
 	if r.heldCount == 0 {
 		start = r.in.offset
 		data, count, err = r.readBlock(data)
-		if records := data[head+countSize:]; err == nil && count > 1 && (len(records) > 4*record.BatchSize || count > r.mostRecords()) {
+		if records := data[head+countSize:]; err == nil && count > 1 && (len(records) > 4*record.BatchSize || count > 2*r.file.mostRecords()) {
 			r.held, r.heldCount, r.heldStart = records, count, start
 			data = bytes.Clone(data[:head+countSize])
 		}
@@ -138,7 +138,7 @@ func (r *Reader) addRecords(b *record.Batch) (int, error) {
 	return int(count), nil
 }
 
-func (r *Reader) mostRecords() int64 { return int64(max(1, mostValues/r.file.root.size)) }
+func (l *layout) mostRecords() int64 { return int64(max(1, mostValues/l.root.size)) }
 
 // readBlock appends a block's records, or returns io.EOF.
 func (r *Reader) readBlock(dst []byte) (_ []byte, count int64, err error) {
@@ -200,7 +200,7 @@ func (r *Reader) cutHeld(dst []byte) (_ []byte, count int64, err error) {
 	d.start(r.file, &r.scratch)
 	d.rest = r.held
 	size := 0
-	for count < min(r.heldCount, r.mostRecords()) && size < record.BatchSize {
+	for count < min(r.heldCount, r.file.mostRecords()) && size < record.BatchSize {
 		if err := d.skip(r.file.root); err != nil {
 			if count == 0 {
 				return dst, 0, err

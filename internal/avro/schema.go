@@ -59,7 +59,9 @@ const originalName = "hfmt.name"
 func parseLayout(text string, calendar tabular.Calendar, limits record.Limits) (*layout, error) {
 	schema, err := parseLeniently(text)
 	if err != nil {
-		return nil, tabular.Corrupt("the schema is invalid: %v", err)
+		const shown = 120 // the library names every level above the fault
+		why := err.Error()
+		return nil, tabular.Corrupt("the Avro schema cannot be used: %s", strings.ToValidUTF8(why[max(0, len(why)-shown):], ""))
 	}
 	p := layoutParser{layout: &layout{}, calendar: calendar, named: map[string]*node{}, largest: limits.MaxExpansion() * len(text)}
 	p.root = p.parse(schema.Root(), "")

@@ -29,8 +29,9 @@ type WriterOptions struct {
 type Target struct {
 	WriterOptions
 	*layout
-	schema *record.Schema
-	header []byte
+	schema       *record.Schema
+	header       []byte
+	blockRecords int
 }
 
 // NewTarget checks that Avro can hold the schema, which must not be Open. One that came from Avro is kept as it was.
@@ -51,6 +52,7 @@ func NewTarget(schema *record.Schema, opts WriterOptions) (_ *Target, err error)
 	if t.layout, err = parseLayout(text, tabular.Calendar{}, record.Limits{}); err != nil {
 		return nil, err
 	}
+	t.blockRecords = int(t.mostRecords()) * max(1, t.BlockSize/DefaultBlockSize)
 	t.header, err = t.newHeader(text)
 	return t, err
 }
@@ -70,8 +72,18 @@ func (t *Target) newHeader(schema string) ([]byte, error) {
 	return append(append(header, 0), t.Sync[:]...), nil
 }
 
-func (t *Target) appendBlock(dst []byte, count int, stored []byte) []byte {
-	dst = binary.AppendVarint(binary.AppendVarint(dst, int64(count)), int64(len(stored)))
+// fills reports whether the records, taken so many times, would fill a block.
+func (t *Target) fills(records []byte, count, times int) bool {
+	return times*len(records) >= t.BlockSize || times*count >= t.blockRecords
+}
+
+// appendBlock compresses the records past room for the two numbers before them, and then closes the gap.
+func (t *Target) appendBlock(dst []byte, count int, records []byte) []byte {
+	const room = 2 * binary.MaxVarintLen64
+	start := len(dst)
+	dst = t.Codec.Compress(append(dst, make([]byte, room)...), records)
+	stored := dst[start+room:]
+	dst = binary.AppendVarint(binary.AppendVarint(dst[:start], int64(count)), int64(len(stored)))
 	return append(append(dst, stored...), t.Sync[:]...)
 }
 
@@ -99,7 +111,7 @@ func (w *Writer) Write(e *Encoder) error {
 			return err
 		}
 	}
-	if w.plain, w.count = append(w.plain, e.plain...), w.count+e.count; len(w.plain) < w.BlockSize && w.count < w.BlockSize {
+	if w.plain, w.count = append(w.plain, e.plain...), w.count+e.count; !w.fills(w.plain, w.count, 1) {
 		return nil
 	}
 	return w.flush()
@@ -109,7 +121,7 @@ func (w *Writer) flush() error {
 	if w.count == 0 {
 		return nil
 	}
-	_, err := w.out.Write(w.appendBlock(nil, w.count, w.Codec.Compress(nil, w.plain)))
+	_, err := w.out.Write(w.appendBlock(nil, w.count, w.plain))
 	w.plain, w.count = w.plain[:0], 0
 	return err
 }

@@ -186,7 +186,7 @@ func isDataFault(err error) bool {
 
 func TestCutTablesAreErrors(t *testing.T) {
 	eachTableFixture(t, func(t *testing.T, f *Format, data []byte, want string) {
-		for size := range len(data) {
+		for size := range data {
 			got, err := tableAsJSON(f, data[:size], ReadOptions{}, 150)
 			endsAtBlock := f == avroFiles && bytes.HasSuffix(data[:size], data[len(data)-16:])
 			if !strings.HasPrefix(want, got) || endsAtBlock != (err == nil) || err != nil && !errors.Is(err, record.ErrTruncated) {

@@ -23,8 +23,7 @@ type chunk struct {
 	dictionary dictionary
 	turn       chan struct{}
 
-	dictionaryPage           []byte
-	pages                    [][]byte
+	dictionaryPage, pages    [][]byte // in pieces
 	levels, nulls, plainSize int64
 	bounds                   bounds
 }
@@ -86,7 +85,7 @@ func (w *Writer) encodePage(job *pageJob) error {
 		<-job.wait
 	}
 	var indexed bool
-	job.indexes, indexed = c.dictionary.index(job.indexes[:0], job.rows.values, 2*w.pageSize)
+	job.indexes, indexed = c.dictionary.index(job.indexes[:0], job.rows.values, 4*w.pageSize)
 	close(job.done)
 
 	job.header, job.stored = format.PageHeader{}, nil
@@ -165,33 +164,48 @@ func (w *Writer) keepPage(job *pageJob) error {
 	if job.stored == nil {
 		return nil
 	}
-	c, page := job.chunk, w.keep(job)
-	w.stored, c.plainSize = w.stored+len(page), c.plainSize+int64(job.plainSize)
+	c := job.chunk
+	w.stored, c.plainSize = w.stored+len(job.stored), c.plainSize+int64(job.plainSize)
 	c.bounds.unite(c.leaf, job.bounds)
+	pieces := &c.dictionaryPage
 	if header, isData := job.header.DataPageHeader.Get(); isData {
-		c.pages, c.levels, c.nulls = append(c.pages, page), c.levels+int64(header.NumValues), c.nulls+header.Statistics.NullCount
+		pieces, c.levels, c.nulls = &c.pages, c.levels+int64(header.NumValues), c.nulls+header.Statistics.NullCount
+	}
+	const largePage = 4 << 20
+	if len(job.stored) > largePage { // it is not worth copying, nor its buffer keeping
+		*pieces, job.buffer = append(*pieces, job.stored), nil
 	} else {
-		c.dictionaryPage = page
+		*pieces = w.arena.keep(*pieces, job.stored)
 	}
 	return nil
 }
 
-// keep returns the job's page in memory that lasts until the row group is written.
-func (w *Writer) keep(job *pageJob) []byte {
-	const smallArena, largePage = 1 << 20, 4 << 20
-	page := job.stored
-	if len(page) > largePage {
-		job.buffer = nil
-		return page
+// arena holds a row group's pages until they are written, in segments that the next group reuses.
+type arena struct {
+	segments [][]byte
+	used     int // segments that are full
+}
+
+func (a *arena) reset() {
+	for i := range a.segments {
+		a.segments[i] = a.segments[i][:0]
 	}
-	if len(page) > cap(w.arena)-len(w.arena) {
-		// The pages in the old arena keep it alive. The next group starts in the new one.
-		size := max(smallArena, len(page))
-		if cap(w.arena) > 0 {
-			size = min(w.RowGroupSize, DefaultRowGroupSize) + largePage
+	a.used = 0
+}
+
+// keep copies a page, and appends its pieces to pieces.
+func (a *arena) keep(pieces [][]byte, page []byte) [][]byte {
+	const segmentSize = 128 << 10
+	for len(page) > 0 {
+		if a.used == len(a.segments) {
+			a.segments = append(a.segments, make([]byte, 0, segmentSize))
 		}
-		w.arena = make([]byte, 0, size)
+		segment := &a.segments[a.used]
+		start, n := len(*segment), min(len(page), segmentSize-len(*segment))
+		*segment, page = append(*segment, page[:n]...), page[n:]
+		if pieces = append(pieces, (*segment)[start:]); len(*segment) == segmentSize {
+			a.used++
+		}
 	}
-	w.arena = append(w.arena, page...)
-	return w.arena[len(w.arena)-len(page):]
+	return pieces
 }

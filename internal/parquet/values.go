@@ -86,7 +86,7 @@ func (v *valueReader) setDictionary(plain []byte, count int) error {
 // setPage starts on the values of a page that has count levels.
 func (v *valueReader) setPage(data []byte, encoding format.Encoding, count int) (err error) {
 	isBool := v.leaf.physical == format.Boolean
-	v.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary
+	v.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary //nolint:staticcheck // deprecated for writers only
 	v.plain, v.runs, v.inRuns = nil, runs{}, v.indexed || isBool
 	switch {
 	case len(data) == 0: // all are null

@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -17,7 +16,7 @@ import (
 )
 
 // DefaultRowGroupSize bounds the compressed bytes of a row group, all of which wait in memory.
-const DefaultRowGroupSize = 16 << 20
+const DefaultRowGroupSize = 8 << 20
 
 // createdBy has the form that parquet-java must parse before it trusts a string column's statistics.
 const createdBy = "hfmt version 1 (build hfmt)"
@@ -39,14 +38,14 @@ type Target struct {
 	flat     []format.SchemaElement
 	compress func(dst, src []byte) []byte
 	pageSize int
-	spare    sync.Pool // of *Writer
+	spare    chan *Writer // closed ones, whose buffers the next files reuse
 }
 
 // NewTarget checks that Parquet can hold the schema, which must not be Open.
 func NewTarget(schema *record.Schema, opts WriterOptions) (_ *Target, err error) {
-	const forAllColumns, smallestPage, largestPage = 8 << 20, 16 << 10, 512 << 10
+	const forAllColumns, smallestPage, largestPage = 4 << 20, 16 << 10, 256 << 10
 	opts.RowGroupSize = cmp.Or(opts.RowGroupSize, DefaultRowGroupSize)
-	t := &Target{WriterOptions: opts, schema: schema, compress: Compressions()[opts.Codec].Compress}
+	t := &Target{WriterOptions: opts, schema: schema, spare: make(chan *Writer, opts.Jobs+1), compress: Compressions()[opts.Codec].Compress}
 	if err := tabular.CheckColumns(schema.Columns()); err != nil {
 		return nil, err
 	}
@@ -70,7 +69,7 @@ type Writer struct {
 
 	// The row group that is being gathered.
 	chunks      []chunk
-	arena       []byte // holds its smaller pages
+	arena       arena
 	rows        int64
 	raw, stored int // bytes taken, and bytes of finished pages
 	checkAt     int // the raw size at which it may be full
@@ -78,8 +77,10 @@ type Writer struct {
 
 // NewWriter starts a file. Closing the Writer does not close w.
 func (t *Target) NewWriter(out io.Writer) *Writer {
-	w, reused := t.spare.Get().(*Writer)
-	if !reused {
+	var w *Writer
+	select {
+	case w = <-t.spare:
+	default:
 		w = &Writer{Target: t, out: bufio.NewWriterSize(nil, 64<<10), chunks: make([]chunk, len(t.leaves))}
 		w.queue = ordered.New(t.Jobs, w.encodePage, w.keepPage)
 	}
@@ -91,13 +92,16 @@ func (t *Target) NewWriter(out io.Writer) *Writer {
 }
 
 // put leaves an error for Flush to return.
-func (w *Writer) put(b []byte) {
-	_, _ = w.out.Write(b)
-	w.offset += int64(len(b))
+func (w *Writer) put(pieces ...[]byte) {
+	for _, piece := range pieces {
+		_, _ = w.out.Write(piece)
+		w.offset += int64(len(piece))
+	}
 }
 
 func (w *Writer) startGroup() {
-	w.arena, w.rows, w.raw, w.stored, w.checkAt = w.arena[:0], 0, 0, 0, w.RowGroupSize
+	w.arena.reset()
+	w.rows, w.raw, w.stored, w.checkAt = 0, 0, 0, w.RowGroupSize
 	for i := range w.chunks {
 		w.chunks[i].reset(w.leaves[i])
 	}
@@ -160,12 +164,10 @@ func (w *Writer) putChunk(c *chunk) format.ColumnMetaData {
 	start := w.offset
 	if c.dictionaryPage != nil {
 		described.DictionaryPageOffset, described.Encoding = start, append(described.Encoding, format.RLEDictionary)
-		w.put(c.dictionaryPage)
+		w.put(c.dictionaryPage...)
 	}
 	described.DataPageOffset = w.offset
-	for _, page := range c.pages {
-		w.put(page)
-	}
+	w.put(c.pages...)
 	described.TotalCompressedSize = w.offset - start
 	return described
 }
@@ -186,6 +188,12 @@ func (w *Writer) Close() error {
 		return err
 	}
 	w.put(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), Magic...))
-	defer w.spare.Put(w)
-	return w.out.Flush()
+	if err := w.out.Flush(); err != nil {
+		return err
+	}
+	select {
+	case w.spare <- w:
+	default:
+	}
+	return nil
 }
