@@ -55,7 +55,7 @@ func (s *Schema) Check(b *Batch, needs Needs) error {
 		needs = needs.ofPair()
 	}
 	declared := cmp.Or(b.Schema, &Schema{})
-	if s.Avro != "" && s.Avro != declared.Avro && needs.Value == Deep {
+	if s.Avro != "" && b.Schema != nil && s.Avro != declared.Avro && needs.Value == Deep {
 		return b.Fail(0, Errorf(ErrLossy, "not all inputs have the same Avro schema"))
 	}
 	keyKnown, valueKnown := declared.covers(needs)
