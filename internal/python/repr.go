@@ -111,19 +111,15 @@ func appendUntyped(dst []byte, v record.Value) []byte {
 }
 
 func appendFloat(dst []byte, f float64, bits int) []byte {
-	switch size := math.Abs(f); {
+	switch {
 	case math.IsNaN(f):
 		return append(dst, "nan"...)
 	case math.IsInf(f, 1):
 		return append(dst, "inf"...)
 	case math.IsInf(f, -1):
 		return append(dst, "-inf"...)
-	case size >= 1e16 || size < 1e-4 && f != 0:
-		return strconv.AppendFloat(dst, f, 'e', -1, bits)
-	case f == math.Trunc(f):
-		return append(strconv.AppendFloat(dst, f, 'f', -1, bits), ".0"...)
 	default:
-		return strconv.AppendFloat(dst, f, 'f', -1, bits)
+		return record.AppendPythonFloat(dst, f, bits)
 	}
 }
 
