@@ -1,7 +1,6 @@
 package textformat
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/hex"
 	"math"
@@ -200,20 +199,13 @@ func AppendBare(dst []byte, v record.Value) []byte {
 	}
 }
 
-// As in Python, a float outside this range is written with an exponent.
-const smallestPlain, largestPlain = 1e-4, 1e16
+// As in Python, a float below this is written with an exponent.
+const smallestPlain = 1e-4
 
 // appendFloat appends the shortest digits that read back as f, and never as an integer.
 func appendFloat(dst []byte, f float64, bits int) []byte {
-	switch size := math.Abs(f); {
-	case math.IsNaN(f) || math.IsInf(f, 0):
+	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return record.AppendJavaFloat(dst, f, bits)
-	case size >= largestPlain || size < smallestPlain && size != 0:
-		return strconv.AppendFloat(dst, f, 'e', -1, bits)
 	}
-	start := len(dst)
-	if dst = strconv.AppendFloat(dst, f, 'f', -1, bits); bytes.IndexByte(dst[start:], '.') < 0 {
-		dst = append(dst, ".0"...)
-	}
-	return dst
+	return record.AppendPythonFloat(dst, f, bits)
 }
