@@ -11,17 +11,18 @@ import (
 // window is a record.Encoding that decodes a batch from one element on, for as
 // long as shared references leave room, and then knows where it stopped.
 type window struct {
-	limits                record.Limits
+	Encoding
 	room                  int64
 	span, pickle, element int
 }
 
 func (w *window) Decode(b *record.Batch) error {
-	d := newDecoder(&b.Rows.Tree, w.limits)
+	d := newDecoder(&b.Rows.Tree, w.Limits)
 	defer d.release()
+	d.transcode = w.Transcode
 	for d.room = w.room; w.span < len(b.Values); w.span, w.pickle = w.span+1, 0 {
 		value := b.Value(w.span)
-		pickles, err := d.wrapper.ByteArrays(value, w.limits)
+		pickles, err := d.wrapper.ByteArrays(value, w.Limits)
 		for ; w.pickle < len(pickles) && err == nil; w.pickle++ {
 			if d.room < 0 {
 				return nil
@@ -40,11 +41,11 @@ func (w *window) Decode(b *record.Batch) error {
 }
 
 // Batches returns a reader that gives the batches of stored, a pickle file's
-// SequenceFile, their [Encoding]. Where many elements share one large value, and
+// SequenceFile, the encoding e. Where many elements share one large value, and
 // so take far more memory than their pickles, they come decoded, a few at a time.
 // The reader is an io.Closer, which closes stored if that is one.
-func Batches(stored record.Reader, limits record.Limits) record.Reader {
-	return &batchReader{stored: stored, window: window{limits: limits}}
+func Batches(stored record.Reader, e Encoding) record.Reader {
+	return &batchReader{stored: stored, window: window{Encoding: e}}
 }
 
 type batchReader struct {
@@ -64,7 +65,7 @@ func (r *batchReader) ReadBatch(b *record.Batch) error {
 	if err := r.stored.ReadBatch(b); err != nil {
 		return err
 	}
-	b.Encoding, b.Packed = Encoding{Limits: r.window.limits}, true
+	b.Encoding, b.Packed = r.window.Encoding, true
 	if mayGrowMuch(b) {
 		r.decodeFirst(b)
 	}
@@ -81,7 +82,7 @@ func mayGrowMuch(b *record.Batch) bool {
 func (r *batchReader) decodeFirst(b *record.Batch) {
 	// Sharing that grows a batch less than decoding always may is no reason to cut it.
 	const leastRoom, ordinaryGrowth = 8 << 20, 20
-	r.window = window{limits: r.window.limits, room: max(leastRoom, ordinaryGrowth*int64(len(b.Data)))}
+	r.window = window{Encoding: r.window.Encoding, room: max(leastRoom, ordinaryGrowth*int64(len(b.Data)))}
 	whole := *b
 	b.Encoding = &r.window
 	switch err := b.Decode(); {

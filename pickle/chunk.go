@@ -20,7 +20,7 @@ type Chunk struct {
 func (c *Chunk) Encode(b *record.Batch, opts *WriterOptions) error {
 	opts = cmp.Or(opts, &WriterOptions{})
 	c.reset(opts)
-	if e, ok := b.Encoding.(Encoding); ok && b.Packed && opts.BatchSize == 0 {
+	if e, ok := b.Encoding.(Encoding); ok && b.Packed && e.Transcode == nil && opts.BatchSize == 0 {
 		return c.keep(b, e.Limits)
 	}
 	if err := b.Decode(); err != nil {

@@ -1,6 +1,7 @@
 package pickle
 
 import (
+	"cmp"
 	"math"
 	"sync"
 
@@ -18,6 +19,8 @@ type decoder struct {
 	room int64 // how much more shared references may add to the tree and to what is written from it
 	err  error
 
+	transcode func(dst, src []byte) ([]byte, error) // of Python 2's str, if not nil
+
 	visits []visit // empty unless the pickle shares containers
 	zone   zone    // the last tzinfo that was met
 	spare  record.Tree
@@ -33,7 +36,7 @@ func newDecoder(t *record.Tree, limits record.Limits) *decoder {
 }
 
 func (d *decoder) release() {
-	d.tree, d.data = nil, nil
+	d.tree, d.data, d.transcode = nil, nil, nil
 	d.wrapper.Reset()
 	decoders.Put(d)
 }
@@ -151,6 +154,9 @@ func (d *decoder) add(v item, depth int) record.Ref {
 	case kindFloat:
 		return d.tree.AddFloat(record.Plain, v.float())
 	case kindBigInt, kindStr, kindPython2Str, kindBytes, kindByteArray:
+		if v.kind == kindPython2Str && d.transcode != nil {
+			return d.addTranscoded(v)
+		}
 		form := forms[v.kind]
 		if !d.isLent(v) {
 			return d.tree.AddBytes(form.kind, form.tag, d.bytes(v))
@@ -163,6 +169,15 @@ func (d *decoder) add(v item, depth int) record.Ref {
 	default:
 		return d.tree.AddNull()
 	}
+}
+
+func (d *decoder) addTranscoded(v item) record.Ref {
+	buf, start := d.tree.BeginBytes()
+	text, err := d.transcode(buf, d.bytes(v))
+	if err != nil {
+		text, d.err = buf, cmp.Or(d.err, err)
+	}
+	return d.tree.EndBytes(record.String, record.Plain, text, start)
 }
 
 // form is a kind and a tag of the value model.

@@ -111,8 +111,7 @@ func (d *decoder) addNamed(tag record.Tag, fields, tuple item, note python.Note,
 	}
 	ref := d.tree.Begin(record.Struct, tag)
 	for i, name := range names {
-		name.kind = kindStr
-		d.add(name, depth+1)
+		d.tree.Retag(d.add(name, depth+1), record.Plain)
 		d.add(values[i], depth+1)
 	}
 	note.Attach(d.tree, d.tree.End(ref, len(names)))

@@ -59,9 +59,13 @@ func HasMagic(value []byte) bool {
 
 // Encoding is the record.Encoding of a pickle file's records, each of which
 // holds many elements: a batch that has it is Packed. A plain 2-tuple is a pair.
-type Encoding struct{ Limits record.Limits }
+type Encoding struct {
+	Limits record.Limits
+	// Transcode, if set, appends the bytes of Python 2's str as UTF-8. Many goroutines call it at once.
+	Transcode func(dst, src []byte) ([]byte, error)
+}
 
 // Decode implements record.Encoding.
 func (e Encoding) Decode(b *record.Batch) error {
-	return (&window{limits: e.Limits, room: math.MaxInt64}).Decode(b)
+	return (&window{Encoding: e, room: math.MaxInt64}).Decode(b)
 }

@@ -141,7 +141,7 @@ func TestElementsThatShareMuchComeAFewAtATime(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, count := pickle.Batches(stored, record.Limits{}), 0
+	r, count := pickle.Batches(stored, pickle.Encoding{}), 0
 	var b record.Batch
 	for err = r.ReadBatch(&b); err == nil; err = r.ReadBatch(&b) {
 		if b.Rows.Size() > 10<<20 {

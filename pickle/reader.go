@@ -65,7 +65,7 @@ func (r *Reader) start(stream io.Reader) (err error) {
 	if r.file, err = sequencefile.NewReader(stream, &r.opts); err != nil {
 		return err
 	}
-	r.split, r.count = Batches(r.file, r.opts.Limits), 0
+	r.split, r.count = Batches(r.file, Encoding{Limits: r.opts.Limits}), 0
 	return record.Locate(r.opts.Path, 0, CheckHeader(r.file.Header()))
 }
 

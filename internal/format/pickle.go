@@ -16,8 +16,13 @@ var pickleFile = &Format{
 }
 
 func openPickleFile(in *Input, opts *ReadOptions) (*File, error) {
-	file, err := openPacked(in, opts, pickle.Encoding{Limits: opts.Limits})
-	if err != nil || opts.CopyPickles {
+	set, err := opts.charset()
+	if err != nil {
+		return nil, err
+	}
+	encoding := pickle.Encoding{Limits: opts.Limits, Transcode: transcoder(set)}
+	file, err := openPacked(in, opts, encoding)
+	if err != nil || opts.CopyPickles && set == nil {
 		return file, err
 	}
 	read := file.Read
@@ -26,7 +31,7 @@ func openPickleFile(in *Input, opts *ReadOptions) (*File, error) {
 		if err != nil {
 			return nil, err
 		}
-		return pickle.Batches(r, opts.Limits), nil
+		return pickle.Batches(r, encoding), nil
 	}
 	return file, nil
 }
