@@ -107,6 +107,9 @@ func newDestination(dst string, opts Options) (*Destination, error) {
 	if d.Format.Target == nil {
 		return nil, record.Errorf(record.ErrUsage, "the format %s can be read but not written; name another with --to", d.Format.Name)
 	}
+	if d.Excel && !d.Format.SplitsRows {
+		return nil, record.Errorf(record.ErrUsage, "--excel makes only csv and tsv safe for spreadsheets, not %s", d.Format.Name)
+	}
 	if d.Format == format.Table {
 		d.Rows = min(*cmp.Or(d.Limit, new(int64(show.DefaultRows))), math.MaxInt64-1)
 		d.Limit = new(d.Rows + 1)
