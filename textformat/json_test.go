@@ -67,6 +67,7 @@ func TestJSONSpellings(t *testing.T) {
 		`{ "value" : 2 , "key" : 1 }`: `{"key":1,"value":2}`,
 		`"\u00e9\ud83d\ude00\/"`:      `"é😀/"`,
 		`"\ud800"`:                    `{"$text":"7aCA"}`,
+		`{"$class":"\ud800"}`:         `{"$object":{"$class":{"$text":"7aCA"}}}`,
 		`[NaN,Infinity,-Infinity]`:    `["NaN","Infinity","-Infinity"]`,
 		`{"$text":"not base64"}`:      `{"$object":{"$text":"not base64"}}`,
 		`{"$text":"YQ==","b":1}`:      `{"$object":{"$text":"YQ==","b":1}}`,

@@ -11,7 +11,7 @@ func (p *jsonParser) objectOrWrapper() bool {
 	if p.skipSpace() == '"' && p.at+1 < len(p.data) && p.data[p.at+1] == '$' {
 		start := p.at
 		switch {
-		case p.opensWith(start, classMember, '"'):
+		case p.opensWith(start, classMember, '"') && p.isUnescaped():
 			p.at = start
 			return p.object(record.Struct, record.Object)
 		case p.opensWith(start, objectMember, '{'):
@@ -29,6 +29,12 @@ func (p *jsonParser) objectOrWrapper() bool {
 func (p *jsonParser) opensWith(start int, name string, first byte) bool {
 	p.at = start + 1
 	return p.takeWord(name) && p.take('"') && p.skipSpace() == ':' && p.take(':') && p.skipSpace() == first
+}
+
+// isUnescaped reports whether the string at p.at has no escapes, as no class's name has.
+func (p *jsonParser) isUnescaped() bool {
+	rest := p.data[p.at+1:]
+	return bytes.HasPrefix(rest[plainRun(rest, 0):], []byte{'"'})
 }
 
 // unwrap adds the object inside {"$object":...}, whose members mean nothing special.
