@@ -135,6 +135,11 @@ func (j *Job) Convert(ctx context.Context, stdout io.Writer) error {
 		return err
 	}
 	defer dst.Abort()
+	return j.Save(ctx, dst)
+}
+
+// Save writes the records to the output that [Job.Begin] claimed.
+func (j *Job) Save(ctx context.Context, dst *output.Destination) error {
 	if dst.Format == format.MapFile {
 		j.Steps = transform.ForLookup(j.Steps, &j.Running)
 	}

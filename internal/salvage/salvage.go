@@ -62,11 +62,10 @@ func copyOut(ctx context.Context, store *storage.Store, j *job.Job, stdout io.Wr
 	for i, f := range files {
 		reports[i], f.report.Path = f.report, cmp.Or(pipes[f.Path], f.Path)
 	}
-	src, err := source(ctx, files, dst)
-	if err != nil {
+	if j.Records, err = source(ctx, files, dst); err != nil {
 		return nil, err
 	}
-	return reports, dst.Save(ctx, src)
+	return reports, j.Save(ctx, dst)
 }
 
 func examineAll(ctx context.Context, j *job.Job, files []*file) error {
