@@ -33,8 +33,8 @@ func (op arithmetic) apply(e *Evaluator, a, b record.Value) (record.Value, error
 
 func errByZero() error { return errors.New("% cannot divide by zero") }
 
-func errOverflow(name string, operands ...record.Value) error {
-	return record.Errorf(record.ErrLossy, "%w: the result overflows 64 bits; decimal() makes a number that cannot", errOperands(name, operands...))
+func errOverflow(format string, operands ...any) error {
+	return record.Errorf(record.ErrLossy, format+" overflows 64 bits; decimal() makes a number that cannot", operands...)
 }
 
 func (op arithmetic) onInts(e *Evaluator, a, b record.Value) (record.Value, error) {
@@ -59,7 +59,7 @@ func (op arithmetic) onInts(e *Evaluator, a, b record.Value) (record.Value, erro
 	}
 	switch {
 	case !fits:
-		return e.null, errOverflow(string(op), a, b)
+		return e.null, errOverflow("%d %c %d", x, op, y)
 	case isDuration(a) || isDuration(b):
 		return e.fromGo(time.Duration(n))
 	default:
@@ -142,7 +142,7 @@ func negate(e *Evaluator, arguments []record.Value) (record.Value, error) {
 	case v.Kind() == record.Float:
 		return e.tree.Value(e.tree.AddFloat(v.Tag(), -v.Float())), nil
 	case v.Kind() == record.Int && v.Int() == math.MinInt64:
-		return e.null, errOverflow("-", v)
+		return e.null, errOverflow("-(%d)", v.Int())
 	case isNumber(v):
 		return arithmetic('-').apply(e, e.integer(0), v)
 	default:

@@ -56,8 +56,10 @@ func (c *counter) Result(t *record.Tree, group int) (record.Ref, error) {
 	return t.AddInt(record.Plain, c.counts[group]), nil
 }
 
+// Type leaves the width to the largest count.
+func (c *counter) Type(*record.Type) *record.Type { return &record.Type{Kind: record.Int, Open: true} }
+
 func (c *counter) Partial(t *record.Tree, group int) (record.Ref, error) { return c.Result(t, group) }
-func (c *counter) Type(*record.Type) *record.Type                        { return &record.Type{Open: true} }
 func (c *counter) Size() int                                             { return 8 * len(c.counts) }
 func (c *counter) Reset()                                                { c.counts = c.counts[:0] }
 

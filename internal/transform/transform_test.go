@@ -79,7 +79,7 @@ func TestStepsKeepTheTypesThatTheyLeaveTrue(t *testing.T) {
 		{Op: "flat-map", Arg: "[value]"}:    "any any",
 		{Op: "sort-by", Arg: "len(key)"}:    "string string",
 		{Op: "reduce-by-key", Arg: "max"}:   "string string",
-		{Op: "reduce-by-key", Arg: "count"}: "string any",
+		{Op: "reduce-by-key", Arg: "count"}: "string bigint",
 	} {
 		if key, value := apply(t, 3, step).Schema.Halves(); fmt.Sprint(key, " ", value) != want {
 			t.Errorf("%s: got %s %s; want %s", step, key, value, want)
