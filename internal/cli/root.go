@@ -75,6 +75,7 @@ func (a *app) command(cmd *cobra.Command, run func(ctx context.Context, args []s
 		if err := a.settle(cmd.Context()); err != nil {
 			return err
 		}
+		limitHeap(a.spec.Steps, a.spec.Running.Memory)
 		return run(cmd.Context(), args)
 	}
 	return cmd
