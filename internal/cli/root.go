@@ -28,7 +28,7 @@ bad usage. 'hfmt help formats' lists the formats.`,
 		Example: `  hfmt cat part-00000
   hfmt convert logs/ logs.parquet
   hfmt convert words.txt counts --flat-map 'split(value, " ")' --count-by-value --to scalatext`,
-		Version:       cmp.Or(version, moduleVersion()),
+		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -51,17 +51,19 @@ bad usage. 'hfmt help formats' lists the formats.`,
 		a.getCommand(),
 		a.packCommand(),
 		a.unpackCommand(),
+		a.submitCommand(),
+		a.taskCommand(),
 		formatsTopic(),
 		keysTopic(),
 	)
 	return root
 }
 
-func moduleVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return cmp.Or(info.Main.Version, "(devel)")
 	}
-	return "(devel)"
+	return version
 }
 
 // command completes cmd with groups of flags, and with what it does once they are settled.

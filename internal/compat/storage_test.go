@@ -54,12 +54,16 @@ func runPath(elements ...string) string {
 // signalServer signals one process of a server, such as "hdfs.dn1".
 func signalServer(t *testing.T, name string, signal syscall.Signal) {
 	t.Helper()
+	succeed(t, syscall.Kill(serverPID(t, name), signal))
+}
+
+func serverPID(t *testing.T, name string) (pid int) {
+	t.Helper()
 	text, err := os.ReadFile(runPath(name + ".pid"))
 	succeed(t, err)
-	var pid int
 	_, err = fmt.Sscan(string(text), &pid)
 	succeed(t, err)
-	succeed(t, syscall.Kill(pid, signal))
+	return pid
 }
 
 func eventually(t *testing.T, what string, done func() bool) {

@@ -98,7 +98,7 @@ func (j *Job) Source(ctx context.Context) (*engine.Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		transformed, err := transform.Apply(ctx, src, j.Steps, j.shuffleOptions())
+		transformed, err := transform.Apply(ctx, src, j.Steps, j.ShuffleOptions())
 		if err != nil {
 			return nil, err
 		}
@@ -107,8 +107,8 @@ func (j *Job) Source(ctx context.Context) (*engine.Source, error) {
 	return j.transformed.Source, nil
 }
 
-// shuffleOptions tells the shuffles about the output. One stream needs only one part, which keeps it in key order.
-func (j *Job) shuffleOptions() transform.Options {
+// ShuffleOptions tells the shuffles about the output. One stream needs only one part, which keeps it in key order.
+func (j *Job) ShuffleOptions() transform.Options {
 	opts := j.Running
 	opts.KeyClass = j.Write.KeyClass
 	if write := j.Write; j.Output == "" {
@@ -140,9 +140,6 @@ func (j *Job) Convert(ctx context.Context, stdout io.Writer) error {
 
 // Save writes the records to the output that [Job.Begin] claimed.
 func (j *Job) Save(ctx context.Context, dst *output.Destination) error {
-	if dst.Format == format.MapFile {
-		j.Steps = transform.ForLookup(j.Steps, &j.Running)
-	}
 	src, err := j.Source(ctx)
 	if err != nil {
 		return err
@@ -158,6 +155,9 @@ func (j *Job) Begin(ctx context.Context, stdout io.Writer) (*output.Destination,
 	opts, err := j.WriteOptions()
 	if err != nil {
 		return nil, err
+	}
+	if strings.EqualFold(opts.Format, format.MapFile.Name) {
+		j.Steps = transform.ForLookup(j.Steps, &j.Running)
 	}
 	if j.Output == storage.Stdio {
 		return output.ToStream(stdout, opts)

@@ -44,6 +44,17 @@ type Destination struct {
 	stream io.Writer
 	begin  func() (*storage.Output, error)
 	stored *storage.Output
+
+	// The rest differs from stored's only where other processes write the other parts.
+	files     files
+	firstPart int
+	skip      int64
+}
+
+// files is where parts are made.
+type files interface {
+	Create(name string) (io.WriteCloser, error)
+	Abort()
 }
 
 // Resolve settles what a DST implies: it fills in the format, if the name gives
@@ -74,7 +85,7 @@ func (o *Options) Resolve(dst string) (directory bool, err error) {
 
 // ToStream returns a destination that writes to w.
 func ToStream(w io.Writer, opts Options) (*Destination, error) {
-	d, err := newDestination("-", opts)
+	d, err := resolved(storage.Stdio, opts)
 	if err == nil {
 		d.stream = w
 	}
@@ -83,22 +94,25 @@ func ToStream(w io.Writer, opts Options) (*Destination, error) {
 
 // Begin claims the path dst, so that a refusal comes before any work. Defer Abort.
 func Begin(ctx context.Context, store *storage.Store, dst string, opts Options, inputs []storage.File) (*Destination, error) {
-	d, err := newDestination(dst, opts)
+	d, err := resolved(dst, opts)
 	if err != nil {
 		return nil, err
 	}
 	d.begin = func() (*storage.Output, error) {
 		return store.Begin(ctx, dst, storage.OutputOptions{Directory: d.Directory, Overwrite: opts.Overwrite, Inputs: inputs})
 	}
-	d.stored, err = d.begin()
-	return d, err
+	return d, d.startOver()
 }
 
-func newDestination(dst string, opts Options) (*Destination, error) {
+func resolved(dst string, opts Options) (*Destination, error) {
 	directory, err := opts.Resolve(dst)
 	if err != nil {
 		return nil, err
 	}
+	return newDestination(dst, directory, opts)
+}
+
+func newDestination(dst string, directory bool, opts Options) (_ *Destination, err error) {
 	opts.Jobs = engine.Jobs(opts.Jobs)
 	d := &Destination{Options: opts, Directory: directory, final: storage.IsStream(dst)}
 	if d.Format, err = format.Named(opts.Format); err != nil {
@@ -122,20 +136,22 @@ func newDestination(dst string, opts Options) (*Destination, error) {
 
 // Abort discards whatever has been written, unless Save has succeeded.
 func (d *Destination) Abort() {
-	if d.stored != nil {
-		d.stored.Abort()
+	if d.files != nil {
+		d.files.Abort()
 	}
 }
 
-// startOver discards what has been written and claims the path again.
+// startOver discards anything that has been written, and claims the path.
 func (d *Destination) startOver() (err error) {
 	d.Abort()
-	d.stored, err = d.begin()
+	if d.stored, err = d.begin(); err == nil {
+		d.files = d.stored
+	}
 	return err
 }
 
-// PartName returns the name of a directory's part, before any extension.
-func (o *Options) PartName(part int) string {
+// partName returns the name of a directory's part, before any extension.
+func (o *Options) partName(part int) string {
 	if o.NewAPINames {
 		return fmt.Sprintf("part-r-%05d", part)
 	}
@@ -147,9 +163,9 @@ func (d *Destination) create(part int, extension string) (io.WriteCloser, error)
 	case d.stream != nil:
 		return unclosed{d.stream}, nil
 	case d.Directory:
-		return d.stored.Create(d.PartName(part) + extension)
+		return d.files.Create(d.partName(d.firstPart+part) + extension)
 	default:
-		return d.stored.Create("")
+		return d.files.Create("")
 	}
 }
 

@@ -25,6 +25,7 @@ type flow struct {
 	// byPartition makes each partition a part. Otherwise parts end at runEnds.
 	byPartition bool
 	runEnds     []int64
+	skip        int64 // records still to drop from the start; only with a limit
 	limit       *int64
 	endPart     func(part int) error
 
@@ -103,7 +104,9 @@ func (c *consumer) Deliver(at engine.Position) error {
 	case !c.cuts():
 		return c.pass(0)
 	}
-	for start, count := 0, c.taken.Len(); start < count; {
+	count := c.taken.Len()
+	start := int(min(c.skip, int64(count)))
+	for c.skip -= int64(start); start < count; {
 		room, err := c.room()
 		if err != nil {
 			return err

@@ -27,7 +27,7 @@ func (d *Destination) writeParts(ctx context.Context, src *engine.Source, target
 	p := &parts{destination: d, target: target}
 	defer p.abandon()
 	flow := flow{
-		jobs: d.Jobs, limit: d.Limit, runEnds: ends, endPart: p.finish,
+		jobs: d.Jobs, skip: d.skip, limit: d.Limit, runEnds: ends, endPart: p.finish,
 		byPartition: d.Directory && d.Runs == 0 && d.Limit == nil,
 		newSink:     func() sink { return &partSink{parts: p, types: types, encoder: target.NewEncoder()} },
 	}

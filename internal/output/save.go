@@ -2,7 +2,6 @@ package output
 
 import (
 	"context"
-	"errors"
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/record"
@@ -14,10 +13,7 @@ import (
 // the first records. On a surprise, Save surveys them all and starts over. A
 // stream cannot start over, so there the survey comes first.
 func (d *Destination) Save(ctx context.Context, src *engine.Source) error {
-	types := typing{schema: src.Schema}
-	if d.Format.Needs != nil {
-		types.needs = d.Format.Needs(&d.WriteOptions, src.Schema)
-	}
+	types := typing{src.Schema, d.needs(src.Schema)}
 	declared := types.needs == record.Needs{} || src.Schema != nil && src.Schema.Covers(types.needs)
 	settled := types.needs == record.Needs{} || declared && src.Uniform
 	if !settled || d.Runs > 1 {
@@ -29,12 +25,12 @@ func (d *Destination) Save(ctx context.Context, src *engine.Source) error {
 	}
 	if !settled && !d.final {
 		if !declared {
-			types.schema, err = guess(ctx, src, types.needs)
+			types.schema, err = guess(ctx, src, types.needs, d.Limit)
 		}
 		if err == nil {
 			err = d.write(ctx, src, types, ends)
 		}
-		if _, surprised := errors.AsType[surprise](err); !surprised {
+		if !IsSurprise(err) {
 			return err
 		}
 		if err = d.startOver(); err != nil {
@@ -58,12 +54,24 @@ func (d *Destination) runEnds(ctx context.Context, src *engine.Source) ([]int64,
 	if d.Limit != nil {
 		total = min(total, *d.Limit)
 	}
-	ends, runs := make([]int64, d.Runs-1), int64(d.Runs)
+	ends := make([]int64, d.Runs-1)
 	for i := range ends {
-		n := int64(i + 1)
-		ends[i] = total/runs*n + total%runs*n/runs // total*n/runs, without overflow
+		ends[i] = RunEnd(total, i, d.Runs)
 	}
 	return ends, err
+}
+
+// RunEnd returns where run i ends, when total records are cut into runs as Spark's parallelize cuts them.
+func RunEnd(total int64, i, runs int) int64 {
+	n, all := int64(i+1), int64(runs)
+	return total/all*n + total%all*n/all // total*n/all, without overflow
+}
+
+func (d *Destination) needs(declared *record.Schema) record.Needs {
+	if d.Format.Needs == nil {
+		return record.Needs{}
+	}
+	return d.Format.Needs(&d.WriteOptions, declared)
 }
 
 func (d *Destination) write(ctx context.Context, src *engine.Source, types typing, ends []int64) error {

@@ -2,6 +2,7 @@ package output
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/record"
@@ -31,48 +32,73 @@ func (t typing) check(b *record.Batch) error {
 	return nil
 }
 
-func guess(ctx context.Context, src *engine.Source, needs record.Needs) (*record.Schema, error) {
-	return Survey(ctx, src, needs, 1, new(int64(guessedRecords)))
+// IsSurprise reports whether writing failed at a record that a wider schema may hold.
+func IsSurprise(err error) bool {
+	_, surprised := errors.AsType[surprise](err)
+	return surprised
+}
+
+func guess(ctx context.Context, src *engine.Source, needs record.Needs, limit *int64) (*record.Schema, error) {
+	if limit == nil || *limit > guessedRecords {
+		limit = new(int64(guessedRecords))
+	}
+	return Survey(ctx, src, needs, 1, limit)
 }
 
 // Survey reads src, or its first limit records, and returns the types that hold for them all.
 func Survey(ctx context.Context, src *engine.Source, needs record.Needs, jobs int, limit *int64) (*record.Schema, error) {
-	var total surveyTotal
-	flow := flow{jobs: jobs, limit: limit, newSink: func() sink { return &surveySink{total: &total, needs: needs} }}
-	if err := flow.run(ctx, src); err != nil {
+	found, err := Find(ctx, src, needs, jobs, limit)
+	if err != nil {
 		return nil, err
 	}
-	switch {
-	case total.sawRecords:
-		return total.Schema(), nil
-	case src.Schema != nil && src.Schema.Covers(needs):
-		return src.Schema, nil
-	default:
-		return src.Schema.Closed(), nil
-	}
+	return found.Schema(src.Schema, needs), nil
 }
 
-type surveyTotal struct {
-	record.Survey
-	sawRecords bool
+// Find is Survey for records that are only a part of the whole.
+func Find(ctx context.Context, src *engine.Source, needs record.Needs, jobs int, limit *int64) (total Findings, err error) {
+	flow := flow{jobs: jobs, limit: limit, newSink: func() sink { return &surveySink{total: &total, needs: needs} }}
+	err = flow.run(ctx, src)
+	return total, err
+}
+
+// Findings is what a survey has learned so far.
+type Findings struct {
+	Types      record.Survey
+	HasRecords bool
+}
+
+// Merge adds the findings from later records.
+func (f *Findings) Merge(later *Findings) {
+	f.Types.Merge(&later.Types)
+	f.HasRecords = f.HasRecords || later.HasRecords
+}
+
+// Schema returns the types that hold for all the records or, if there were none, the declared ones.
+func (f *Findings) Schema(declared *record.Schema, needs record.Needs) *record.Schema {
+	switch {
+	case f.HasRecords:
+		return f.Types.Schema()
+	case declared != nil && declared.Covers(needs):
+		return declared
+	default:
+		return declared.Closed()
+	}
 }
 
 type surveySink struct {
-	total      *surveyTotal
-	needs      record.Needs
-	batch      record.Survey
-	hasRecords bool
+	total *Findings
+	needs record.Needs
+	batch Findings
 }
 
 func (s *surveySink) take(b *record.Batch) error {
-	s.batch.Reset()
-	err := s.batch.Add(b, s.needs)
-	s.hasRecords = b.Len() > 0 || b.Packed // a declared schema spares it the decoding that would count it
+	s.batch.Types.Reset()
+	err := s.batch.Types.Add(b, s.needs)
+	s.batch.HasRecords = b.Len() > 0 || b.Packed // a declared schema spares it the decoding that would count it
 	return err
 }
 
 func (s *surveySink) pass(int) error {
 	s.total.Merge(&s.batch)
-	s.total.sawRecords = s.total.sawRecords || s.hasRecords
 	return nil
 }

@@ -52,7 +52,7 @@ type collector struct {
 }
 
 func (r *Result) newCollector(ctx context.Context, share int64) *collector {
-	c := &collector{placer: newPlacer(&r.op, 0)}
+	c := &collector{placer: newPlacer(&r.op, r.as)}
 	if r.op.Group != 0 {
 		share /= 2
 		c.table = newTable(&r.op, int(min(share, mostBuffered)))
@@ -81,7 +81,7 @@ func (c *collector) process(b *record.Batch, at engine.Position) error {
 }
 
 func (c *collector) addAll(b *record.Batch) (err error) {
-	placed := c.op.placed()
+	placed := c.op.Placed()
 	for i := range b.Rows.Len() {
 		rec, key := b.Rows.At(i), c.sorter.beginKey()
 		if placed {

@@ -18,10 +18,8 @@ func (r *Result) open(ctx context.Context) error {
 	}
 	cuts := r.store.cuts(r.op.Group != 0)
 	r.bounds = append(make([][]byte, 0, r.op.Partitions+1), nil)
-	if r.op.placed() {
-		for part := 1; part < r.op.Partitions; part++ {
-			r.bounds = append(r.bounds, appendOrdered(nil, part))
-		}
+	if r.op.Placed() {
+		r.bounds = append(r.bounds, r.op.partBounds()...)
 	} else if err := r.findRanges(ctx, cuts); err != nil {
 		return err
 	}

@@ -88,22 +88,31 @@ func errNoKey() error {
 	return record.Errorf(record.ErrLossy, "the record is a single value, which has no key; give it one with --key")
 }
 
-func (op *Op) placed() bool { return op.Partitions > 1 && (op.Hash != 0 || op.Place != nil) }
+// Placed reports whether a record's key, and not its rank, gives its part.
+func (op *Op) Placed() bool { return op.Partitions > 1 && (op.Hash != 0 || op.Place != nil) }
 
 // Run reads src once, and returns its records as op arranges them.
 func Run(ctx context.Context, src *engine.Source, op Op, opts Options) (*Result, error) {
 	op.Partitions = cmp.Or(op.Partitions, CountFiles(src))
+	exchanges := op.Exchanges()
+	first, err := runAll(ctx, exchanges[0], opts, src)
+	if err != nil || len(exchanges) == 1 {
+		return first, err
+	}
+	defer first.Close() //nolint:errcheck // its files are only read
+	return runAll(ctx, exchanges[1], first.Beside(opts), first.Source)
+}
+
+// Exchanges returns the one or two shuffles that op comes to. Groups are placed
+// afterwards, since the types of the keys that are kept decide their hashes.
+func (op Op) Exchanges() []Op {
 	if op.Group == 0 || op.Partitions == 1 {
-		return runAll(ctx, op, opts, src)
+		return []Op{op}
 	}
-	// Groups are placed afterwards, since the types of the keys that are kept decide their hashes.
-	groups, err := runAll(ctx, Op{Group: op.Group, Combiner: op.Combiner, ZeroIfEmpty: op.ZeroIfEmpty, Partitions: 1}, opts, src)
-	if err != nil {
-		return nil, err
+	return []Op{
+		{Group: op.Group, Combiner: op.Combiner, ZeroIfEmpty: op.ZeroIfEmpty, Partitions: 1},
+		{Partitions: op.Partitions, Hash: cmp.Or(op.Hash, partition.Default), Place: op.Place},
 	}
-	defer groups.Close() //nolint:errcheck // its files are only read
-	place := Op{Partitions: op.Partitions, Hash: cmp.Or(op.Hash, partition.Default), Place: op.Place}
-	return runAll(ctx, place, groups.Beside(opts), groups.Source)
 }
 
 // CountFiles returns the number of partitions that do not go on from another, which no split size changes.
@@ -148,6 +157,7 @@ type Result struct {
 	store   *store
 	input   declaration
 	numbers partition.Numbers // the types of the keys that were placed
+	as      partition.Numbers // the type that they are hashed as, if known beforehand
 	bounds  [][]byte          // part i has the keys from bounds[i] up to bounds[i+1]
 }
 

@@ -230,7 +230,7 @@ func TestSendingAndReceivingEqualsOneShuffle(t *testing.T) {
 		var moved [][]byte
 		for sender := range 3 {
 			share := sourceOf(random, pairs[len(pairs)*sender/3:len(pairs)*(sender+1)/3])
-			if _, err := shuffle.Send(t.Context(), share, sender, op, opts, func(e shuffle.Entry) error {
+			if _, err := shuffle.Send(t.Context(), share, sender, op, shuffle.Routing{}, opts, func(e shuffle.Entry) error {
 				moved = append(moved, bytes.Clone(e.Stored))
 				return nil
 			}); err != nil {
@@ -243,7 +243,7 @@ func TestSendingAndReceivingEqualsOneShuffle(t *testing.T) {
 					return
 				}
 			}
-		}, nil, op, opts)
+		}, shuffle.Sent{}, op, opts)
 		if err != nil {
 			t.Fatal(err)
 		}
