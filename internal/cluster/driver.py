@@ -16,7 +16,7 @@ import time
 from pyspark import SparkContext, SparkFiles, TaskContext
 
 WORKER = "hfmt-worker"
-HEAD = struct.Struct(">iI")
+HEAD = ">iI"  # of a frame: its address and its length
 TO_REPORT, TO_END = -1, -2
 FAILURE = re.compile(r"hfmt-failure: (\{.*\})")
 ABANDONED_AFTER = 120  # seconds without a heartbeat
@@ -26,9 +26,9 @@ def feed(process, frames, errors):
     """Stdin stays open afterwards: the task stops if it closes, as it does when Spark kills this process."""
     try:
         for frame in frames:
-            process.stdin.write(HEAD.pack(0, len(frame)))
+            process.stdin.write(struct.pack(HEAD, 0, len(frame)))
             process.stdin.write(frame)
-        process.stdin.write(HEAD.pack(TO_END, 0))
+        process.stdin.write(struct.pack(HEAD, TO_END, 0))
         process.stdin.flush()
     except BrokenPipeError:
         pass  # the task says why it left
@@ -53,8 +53,8 @@ def run_task(index, frames):
         feeder = threading.Thread(target=feed, args=(process, frames, errors), daemon=True)
         feeder.start()
         try:
-            for head in iter(lambda: process.stdout.read(HEAD.size), b""):
-                address, size = HEAD.unpack(head)
+            for head in iter(lambda: process.stdout.read(struct.calcsize(HEAD)), b""):
+                address, size = struct.unpack(HEAD, head)
                 data = process.stdout.read(size)
                 if address == TO_REPORT:
                     report = data

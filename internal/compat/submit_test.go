@@ -1,4 +1,4 @@
-//go:build compat && unix
+//go:build compat
 
 package compat
 
