@@ -41,6 +41,10 @@ func (a *app) open(ctx context.Context, paths []string) (*job.Job, error) {
 	if len(spec.Inputs) == 0 {
 		return nil, usageErrorf("name a PATH to read, or - for stdin")
 	}
+	return a.openJob(ctx, spec)
+}
+
+func (a *app) openJob(ctx context.Context, spec job.Spec) (*job.Job, error) {
 	j, err := job.Open(ctx, a.store(), spec)
 	if err == nil {
 		a.jobs = append(a.jobs, j)

@@ -35,24 +35,37 @@ func (a *app) settle(ctx context.Context) error {
 		return err
 	}
 	read, write := &a.spec.Read, &a.spec.Write
-	if read.Header && read.NoHeader {
-		return usageErrorf("--header and --no-header contradict each other")
+	if err := settleReading(read); err != nil {
+		return err
 	}
 	write.NoHeader, read.Lossy = read.NoHeader, write.Lossy
-	for _, text := range []*string{&read.KeyLayout, &read.ValueLayout, &read.Columns} {
-		if name, found := strings.CutPrefix(*text, "@"); found {
-			content, err := os.ReadFile(name)
-			if err != nil {
-				return err
-			}
-			*text = strings.TrimPrefix(string(content), "\ufeff")
-		}
-	}
 	write.KeyLayout, write.ValueLayout = read.KeyLayout, read.ValueLayout
 	if a.like != "" {
 		return a.applyLike(ctx)
 	}
 	return nil
+}
+
+func settleReading(read *input.Options) (err error) {
+	if read.Header && read.NoHeader {
+		return usageErrorf("--header and --no-header contradict each other")
+	}
+	for _, text := range []*string{&read.KeyLayout, &read.ValueLayout, &read.Columns} {
+		if *text, err = textOrFile(*text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// textOrFile returns an argument, or what the file holds if it is @FILE.
+func textOrFile(text string) (string, error) {
+	name, found := strings.CutPrefix(text, "@")
+	if !found {
+		return text, nil
+	}
+	content, err := os.ReadFile(name)
+	return strings.TrimPrefix(string(content), "\ufeff"), err
 }
 
 // applyLike fills in the writing options that are not named from a SequenceFile's header.

@@ -33,6 +33,8 @@ type Job struct {
 	Plan *input.Plan
 	// Records, if set, is the part of the inputs' records to work on.
 	Records *engine.Source
+	// AlsoRead is files besides the inputs that Records come from, which the output must not replace.
+	AlsoRead []storage.File
 
 	store       *storage.Store
 	transformed *transform.Result
@@ -162,7 +164,7 @@ func (j *Job) Begin(ctx context.Context, stdout io.Writer) (*output.Destination,
 	if j.Output == storage.Stdio {
 		return output.ToStream(stdout, opts)
 	}
-	return output.Begin(ctx, j.store, j.Output, opts, j.Plan.Stored())
+	return output.Begin(ctx, j.store, j.Output, opts, append(j.Plan.Stored(), j.AlsoRead...))
 }
 
 // WriteOptions returns the job's options for writing, with what the input gives where they are silent.

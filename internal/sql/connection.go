@@ -1,0 +1,165 @@
+package sql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"github.com/hfmt/hfmt/internal/shuffle"
+	"github.com/hfmt/hfmt/record"
+)
+
+const (
+	// addressSpace is the most that SQLite can address. It is reserved, not used.
+	addressSpace = 1<<32 - 1
+	// mostCached is what SQLite sorts in memory before it spills to a file.
+	mostCached = 32 << 20
+)
+
+// connection is one use of SQLite. One goroutine uses it at a time.
+type connection struct {
+	*query
+	db     *sqlite3.Conn
+	ctx    context.Context
+	plans  []*plan // by the number that SQLite knows them by
+	copies map[copyKey]*tableCopy
+	// fault is the error behind SQLite's, which keeps only the words.
+	fault error
+}
+
+func connect(ctx context.Context, q *query) (*connection, error) {
+	db, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, addressSpace), ":memory:")
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	c := &connection{query: q, db: db, ctx: ctx, copies: map[copyKey]*tableCopy{}}
+	db.SetInterrupt(ctx)
+	cache := min(cmp.Or(q.Memory, shuffle.DefaultMemory)/16, mostCached)
+	err = errors.Join(
+		db.Exec(fmt.Sprintf("PRAGMA temp_store=FILE; PRAGMA cache_size=-%d", cache>>10)),
+		db.SetAuthorizer(authorize),
+		c.addDecimalFunctions(),
+	)
+	for _, t := range q.tables {
+		declare := func(*sqlite3.Conn, string, string, string, ...string) (*virtualTable, error) {
+			return &virtualTable{c, t}, c.fail(t.declare(c))
+		}
+		err = errors.Join(err, sqlite3.CreateModule(db, t.Name, nil, declare)) //nolint:staticcheck // its successor needs Go 1.27
+	}
+	if err != nil {
+		c.close()
+		return nil, c.explain(err)
+	}
+	return c, nil
+}
+
+// authorize allows reading and nothing else. A row's number is no column, and a sorted scan has none.
+func authorize(action sqlite3.AuthorizerActionCode, _, column, _, _ string) sqlite3.AuthorizerReturnCode {
+	switch {
+	case action == sqlite3.AUTH_SELECT, action == sqlite3.AUTH_FUNCTION, action == sqlite3.AUTH_RECURSIVE,
+		action == sqlite3.AUTH_READ && column != "ROWID":
+		return sqlite3.AUTH_OK
+	default:
+		return sqlite3.AUTH_DENY
+	}
+}
+
+func (c *connection) close() {
+	_ = c.db.Close() // it holds only temporary data
+	for _, kept := range c.copies {
+		kept.close()
+	}
+}
+
+// fail keeps the first error that is handed to SQLite.
+func (c *connection) fail(err error) error {
+	if err != nil && c.fault == nil {
+		c.fault = err
+	}
+	return err
+}
+
+// explain returns the reason for an error from SQLite.
+func (c *connection) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause := cmp.Or(context.Cause(c.ctx), c.fault); cause != nil {
+		return cause
+	}
+	message := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "sqlite3: "), "SQL logic error: ")
+	switch {
+	case errors.Is(err, sqlite3.TOOBIG):
+		return record.Errorf(record.ErrLimit, "a value or a row is over 1 GB, which SQLite cannot hold")
+	case errors.Is(err, sqlite3.FULL), errors.Is(err, sqlite3.IOERR), errors.Is(err, sqlite3.CANTOPEN):
+		return fmt.Errorf("spilling to a temporary file: %s; set TMPDIR to a place with room", message)
+	case message == "integer overflow":
+		return record.Errorf(record.ErrLossy, "an integer overflows 64 bits; %s(x) adds up any size", exactSum)
+	default:
+		return errors.New(message)
+	}
+}
+
+// catchOutOfMemory is deferred around calls of SQLite, whose binding panics when an allocation fails.
+func catchOutOfMemory(err *error) {
+	switch cause := recover(); {
+	case cause == nil:
+	case fmt.Sprint(cause) == "sqlite3: out of memory":
+		*err = record.Errorf(record.ErrLimit, "the query needs more than the 4 GB that SQLite can hold at once")
+	default:
+		panic(cause)
+	}
+}
+
+func (c *connection) prepare(text string) (*sqlite3.Stmt, error) {
+	stmt, _, err := c.db.Prepare(text)
+	switch {
+	case err == nil:
+		return stmt, nil
+	case c.fault != nil || c.ctx.Err() != nil:
+		return nil, c.explain(err)
+	case errors.Is(err, sqlite3.AUTH) && strings.Contains(err.Error(), "ROWID"):
+		return nil, record.Errorf(record.ErrUsage, "tables have no rowid; row_number() OVER () numbers rows")
+	case errors.Is(err, sqlite3.AUTH):
+		return nil, record.Errorf(record.ErrUsage, "a query can only read the tables that it is given")
+	default:
+		message := c.explain(err).Error()
+		return nil, record.Errorf(record.ErrUsage, "%s%s", message, c.choices(message))
+	}
+}
+
+// choices lists what a name that was not found could have been.
+func (c *connection) choices(message string) string {
+	var names []string
+	for _, t := range c.tables {
+		if strings.HasPrefix(message, "no such table") {
+			names = append(names, t.Name)
+		} else if strings.HasPrefix(message, "no such column") && t.columns != nil {
+			names = append(names, fmt.Sprintf("%s(%.500s)", t.Name, strings.Join(t.columnNames(), ", ")))
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "; the query has " + strings.Join(names, ", ")
+}
+
+func (c *connection) columnNames(text string) ([]string, error) {
+	stmt, err := c.prepare(text)
+	if err != nil {
+		return nil, err
+	}
+	defer stmt.Close() //nolint:errcheck // it never ran
+	if stmt.BindCount() > 0 {
+		return nil, record.Errorf(record.ErrUsage, "the query has a parameter, %s, and nothing gives it a value", cmp.Or(stmt.BindName(1), "?"))
+	}
+	names := make([]string, stmt.ColumnCount())
+	for i := range names {
+		names[i] = stmt.ColumnName(i)
+	}
+	return distinctNames(names), nil
+}

@@ -1,0 +1,96 @@
+package sql
+
+import "slices"
+
+// instruction is one step of a compiled statement: https://sqlite.org/opcode.html.
+// Opcodes may change between versions of SQLite, and the tests of result types guard against that.
+type instruction struct {
+	op             string
+	p1, p2, p3, p5 int
+	p4             string
+}
+
+type program []instruction
+
+// branches are the opcodes that go on to the next instruction, or to P2.
+var branches = []string{
+	"DecrJumpZero", "ElseEq", "Eq", "Filter", "Found", "Ge", "Gt", "IdxGE", "IdxGT", "IdxLE", "IdxLT", "If", "IfEmpty",
+	"IfNoHope", "IfNot", "IfNotOpen", "IfNotZero", "IfNullRow", "IfPos", "IfSizeBetween", "IsNull", "IsType", "Last", "Le",
+	"Lt", "MustBeInt", "Ne", "Next", "NoConflict", "NotExists", "NotFound", "NotNull", "Once", "Prev", "Rewind",
+	"RowSetRead", "RowSetTest", "SeekGE", "SeekGT", "SeekLE", "SeekLT", "SeekRowid", "SeekScan", "SequenceTest", "Sort",
+	"SorterCompare", "SorterNext", "SorterSort", "VFilter", "VNext",
+}
+
+func (c *connection) compile(text string) (p program, err error) {
+	stmt, err := c.prepare("EXPLAIN " + text)
+	if err != nil {
+		return nil, err
+	}
+	for stmt.Step() {
+		p = append(p, instruction{
+			op: stmt.ColumnText(1), p1: stmt.ColumnInt(2), p2: stmt.ColumnInt(3), p3: stmt.ColumnInt(4),
+			p4: stmt.ColumnText(5), p5: stmt.ColumnInt(6),
+		})
+	}
+	return p, c.explain(stmt.Close())
+}
+
+// find returns the addresses of an opcode.
+func (p program) find(op string) (addresses []int) {
+	for at, in := range p {
+		if in.op == op {
+			addresses = append(addresses, at)
+		}
+	}
+	return addresses
+}
+
+// successors returns, for each instruction, all that may run next.
+func (p program) successors() [][]int {
+	next, calls := make([][]int, len(p)), map[int][]int{}
+	for _, at := range slices.Concat(p.find("Gosub"), p.find("Yield")) {
+		calls[p[at].p1] = append(calls[p[at].p1], at)
+	}
+	for at, in := range p {
+		for _, call := range calls[in.p1] {
+			if in.op == "Return" || in.op == "Yield" && call != at {
+				next[at] = append(next[at], call+1)
+			} else if in.op == "EndCoroutine" {
+				next[at] = append(next[at], p[call].p2)
+			}
+		}
+		// Address 0 stands for no jump.
+		next[at] = slices.DeleteFunc(append(next[at], in.ownSuccessors(at)...), func(to int) bool { return to <= 0 || to >= len(p) })
+	}
+	return next
+}
+
+func (in instruction) ownSuccessors(at int) []int {
+	switch {
+	case in.op == "Halt", in.op == "EndCoroutine", in.op == "Yield", in.op == "Return" && in.p3 == 0:
+		return nil
+	case in.op == "Init", in.op == "Goto", in.op == "Gosub":
+		return []int{in.p2}
+	case in.op == "Jump":
+		return []int{in.p1, in.p2, in.p3}
+	case in.op == "InitCoroutine" && in.p2 != 0:
+		return []int{in.p2, in.p3}
+	case in.op == "InitCoroutine":
+		return []int{at + 1, in.p3}
+	case slices.Contains(branches, in.op):
+		return []int{at + 1, in.p2}
+	default:
+		return []int{at + 1}
+	}
+}
+
+// repeats reports whether an instruction may lead back to itself.
+func repeats(successors [][]int, at int) bool {
+	seen := make([]bool, len(successors))
+	for todo := slices.Clone(successors[at]); len(todo) > 0; todo = todo[1:] {
+		if !seen[todo[0]] {
+			seen[todo[0]], todo = true, append(todo, successors[todo[0]]...)
+		}
+	}
+	return seen[at]
+}

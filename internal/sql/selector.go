@@ -1,0 +1,120 @@
+package sql
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hfmt/hfmt/internal/shuffle"
+	"github.com/hfmt/hfmt/record"
+)
+
+// selector does a plan's work on one batch at a time.
+type selector struct {
+	*plan
+	cells      *record.Cells
+	maker      cellMaker
+	refusesNaN []bool // for each of the table's columns
+	out        record.Batch
+	kept       []uint32 // each row's place in the batch that was read
+}
+
+func newSelector(p *plan, tr *trace) *selector {
+	s := &selector{plan: p, cells: p.table.schema.Cells()}
+	for _, column := range p.table.columns {
+		s.refusesNaN = append(s.refusesNaN, column.typ.Kind == record.Float && tr.uses[column]&^comparedAsNumber != 0)
+	}
+	return s
+}
+
+// each gives add the columns of every record of b, which is decoded, that passes the filters.
+func (s *selector) each(b *record.Batch, add func([]record.Value) error) error {
+	s.kept = s.kept[:0]
+	for i := range b.Rows.Len() {
+		row, err := s.cells.Of(b.Rows.At(i))
+		passes := false
+		if err == nil {
+			passes, err = s.passes(row)
+		}
+		if passes {
+			err = add(row)
+		}
+		if err != nil {
+			return b.Fail(i, err)
+		} else if passes {
+			s.kept = append(s.kept, uint32(i))
+		}
+	}
+	return nil
+}
+
+func (s *selector) passes(row []record.Value) (bool, error) {
+	for i := range s.filters {
+		f := &s.filters[i]
+		c, err := s.maker.of(s.table.columns[f.column], row[f.column])
+		if err != nil {
+			return false, record.InField(s.table.columns[f.column].name, err)
+		} else if !f.passes(c) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// toCells is the step that makes each row a List of its cells.
+func (s *selector) toCells(b *record.Batch) (*record.Batch, error) {
+	err := b.Decode()
+	s.out.Derive(b)
+	return &s.out, cmp.Or(s.each(b, s.addCells), err)
+}
+
+func (s *selector) addCells(row []record.Value) error {
+	rows := &s.out.Rows
+	list := rows.Begin(record.List, record.Plain)
+	for _, i := range s.columns {
+		c, err := s.maker.of(s.table.columns[i], row[i])
+		if c.kind == record.String && s.refusesNaN[i] {
+			err = record.Errorf(record.ErrLossy, "SQLite cannot compute with NaN; leave such rows out with WHERE %s <> 'NaN'", s.table.columns[i].name)
+		}
+		if err != nil {
+			return record.InField(s.table.columns[i].name, err)
+		}
+		c.addTo(&rows.Tree)
+	}
+	rows.AddRecord(record.NoKey, rows.End(list, len(s.columns)))
+	return nil
+}
+
+// sortKey returns the function that orders rows of cells as SQLite would.
+func (p *plan) sortKey() shuffle.KeyFunc {
+	var scratch record.Tree
+	places := make([]int, len(p.order))
+	for i, term := range p.order {
+		places[i] = slices.Index(p.columns, term.Column)
+	}
+	return func(dst []byte, rec record.Record) ([]byte, error) {
+		for i, term := range p.order {
+			v, start := element(rec.Value, places[i]), len(dst)
+			switch kind := v.Kind(); {
+			case kind == record.String && p.table.columns[term.Column].asDigits:
+				dst = appendDecimalKey(dst, &scratch, storedCell(v))
+			case kind == record.Float && v.Float() == 0: // whatever its sign
+				scratch.Reset(nil)
+				dst = record.AppendKey(dst, scratch.Value(scratch.AddInt(record.Plain, 0)))
+			default:
+				dst = record.AppendKey(dst, v)
+			}
+			if term.Desc {
+				record.InvertKey(dst[start:])
+			}
+		}
+		return dst, nil
+	}
+}
+
+func element(list record.Value, i int) record.Value {
+	v := list.First()
+	for range i {
+		v = v.Next()
+	}
+	return v
+}

@@ -1,0 +1,173 @@
+// Package sql runs a query on embedded SQLite, over tables that are engine sources.
+//
+// Each table is a virtual table. Other cores decode, filter and sort its rows, and
+// SQLite does the rest. SQLite has fewer types than records do, so the query's compiled
+// program is traced first, to learn which columns reach each result and each operator.
+// That gives the result its types, and shows where a decimal or a NaN would be lost.
+package sql
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/shuffle"
+	"github.com/hfmt/hfmt/record"
+)
+
+// Table is an input of a query.
+type Table struct {
+	Name string
+	// Size is about how many bytes the table has, or -1. A join streams the larger side.
+	Size int64
+	// Open returns the records. It is called with nil if the query names the table, and then
+	// once more with the columns that are used; it may leave the others null.
+	Open func(only []string) (*engine.Source, error)
+}
+
+// Options say what a query may use. None of them changes its result.
+type Options struct {
+	shuffle.Options
+	// plain leaves all the work to SQLite, for tests to compare with.
+	plain bool
+}
+
+// query is a statement, and all that is known of it before it runs.
+type query struct {
+	Options
+	text   *statement
+	tables []*table
+	names  []string // of the result's columns
+	trace  *trace
+}
+
+// Query checks one SELECT statement, and returns its result. The statement runs each time the
+// source does. A mistake in it is [record.ErrUsage].
+func Query(ctx context.Context, text string, tables []Table, opts Options) (_ *engine.Source, err error) {
+	defer catchOutOfMemory(&err)
+	q := &query{Options: opts}
+	if q.text, err = parseStatement(text); err != nil {
+		return nil, err
+	}
+	if q.tables, err = newTables(tables); err != nil {
+		return nil, err
+	}
+	for settled := false; !settled; {
+		if settled, err = q.study(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := q.trace.refusal(); err != nil {
+		return nil, err
+	}
+	for _, t := range q.tables {
+		if err := t.open(q.trace); err != nil {
+			return nil, err
+		}
+	}
+	if src := q.withoutSQLite(); src != nil {
+		return src, nil
+	}
+	return q.result(), nil
+}
+
+// study traces the statement, and reports whether it can run as it stands. If not, it has been adjusted.
+func (q *query) study(ctx context.Context) (settled bool, err error) {
+	c, err := connect(ctx, q)
+	if err != nil {
+		return false, err
+	}
+	defer c.close()
+	if q.names == nil {
+		if q.names, err = c.columnNames(q.text.written); err != nil {
+			return false, err
+		}
+	}
+	if q.trace, err = c.trace(q.text); err != nil {
+		return false, err
+	}
+	if adjusted, err := q.makeSumsExact(c); adjusted || err != nil {
+		return false, err
+	}
+	settled = !q.text.unquoteWhereNeeded(q.trace)
+	for _, t := range q.tables {
+		for _, column := range t.columns {
+			if column.asDigits && q.trace.uses[column]&(computed|comparedAsNumber) != 0 {
+				column.asDigits, settled = false, false
+			}
+		}
+	}
+	return settled, nil
+}
+
+// makeSumsExact turns each sum of decimals into decimal_sum. The program does not
+// say which call an instruction came from, so each call is tried in turn.
+func (q *query) makeSumsExact(c *connection) (adjusted bool, err error) {
+	if !q.trace.sumsDecimalsAsFloats {
+		return false, nil
+	}
+	for _, call := range q.text.calls("sum") {
+		written := call.text
+		call.text = trialSum
+		trial, err := c.trace(q.text)
+		if err != nil {
+			return false, err
+		}
+		if call.text = written; trial.trialSumsDecimals {
+			call.text, adjusted = exactSum, true
+		}
+	}
+	return adjusted, nil
+}
+
+func newTables(inputs []Table) ([]*table, error) {
+	tables := make([]*table, len(inputs))
+	for i, in := range inputs {
+		sameName := func(other Table) bool { return foldName(other.Name) == foldName(in.Name) }
+		if in.Name == "" || strings.ContainsRune(in.Name, 0) {
+			return nil, record.Errorf(record.ErrUsage, "%q cannot name a table", in.Name)
+		} else if slices.ContainsFunc(inputs[:i], sameName) {
+			return nil, record.Errorf(record.ErrUsage, "two tables are named %q", in.Name)
+		}
+		tables[i] = &table{Table: in}
+		for _, other := range inputs {
+			if uint64(other.Size) < uint64(in.Size) { // an unknown size is the largest
+				tables[i].rank++
+			}
+		}
+	}
+	return tables, nil
+}
+
+// foldName gives names that SQLite takes for the same one spelling.
+func foldName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if 'A' <= r && r <= 'Z' {
+			return r + 'a' - 'A'
+		}
+		return r
+	}, name)
+}
+
+// distinctNames numbers the names that repeat an earlier one: id, id_2.
+func distinctNames(names []string) []string {
+	written, taken := map[string]bool{}, map[string]bool{}
+	for _, name := range names {
+		written[foldName(name)] = true
+	}
+	distinct := make([]string, len(names))
+	for i, name := range names {
+		distinct[i] = name
+		for n := 2; taken[foldName(distinct[i])] || n > 2 && written[foldName(distinct[i])]; n++ {
+			distinct[i] = fmt.Sprintf("%s_%d", name, n)
+		}
+		taken[foldName(distinct[i])] = true
+	}
+	return distinct
+}
+
+func quoteName(name string) string {
+	return `"` + strings.NewReplacer(`"`, `""`, "\x00", "\ufffd").Replace(name) + `"`
+}
