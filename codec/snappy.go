@@ -1,30 +1,24 @@
 package codec
 
 import (
-	"slices"
-
 	"github.com/golang/snappy"
+
+	"github.com/hfmt/hfmt/internal/rawsnappy"
 )
 
 func newSnappyEncoder() encoder {
-	return &hadoopEncoder{chunkSize: snappyChunk, appendBlock: appendSnappy}
+	return &hadoopEncoder{chunkSize: snappyChunk, appendBlock: rawsnappy.Append}
 }
 
 func newSnappyDecoder() decoder {
 	return &chunkDecoder{framing: new(hadoopFraming), format: snappyFormat{}}
 }
 
-func appendSnappy(dst, plain []byte) []byte {
-	dst = slices.Grow(dst, snappy.MaxEncodedLen(len(plain)))
-	return dst[:len(dst)+len(snappy.Encode(dst[len(dst):cap(dst)], plain))]
-}
-
 type snappyFormat struct{}
 
 func (snappyFormat) plainSize(src []byte) (int, error) {
-	const maxRatio = 22 // a copy of 64 bytes takes 3
-	size, err := snappy.DecodedLen(src)
-	if err != nil || size/maxRatio > len(src) {
+	size, ok := rawsnappy.Size(src)
+	if !ok {
 		return 0, errBlock
 	}
 	return size, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/bind"
 	"github.com/hfmt/hfmt/internal/bind/writables"
 	"github.com/hfmt/hfmt/record"
@@ -128,7 +129,7 @@ func newSingleCodec[T any]() (*codec[T], error) {
 		case rec.Key.Kind() == record.Null:
 			return getValue(d, values, rec.Value, element)
 		case takesColumns:
-			return values.Get(d.asRow(rec), element)
+			return values.Get(batches.PairAsRow(&d.scratch, d.data, rec), element)
 		default:
 			return record.Errorf(record.ErrLossy, "the record is a pair, whose key the Go type %s has no place for; read it as a Pair", reflect.TypeFor[T]())
 		}

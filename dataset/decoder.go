@@ -50,15 +50,3 @@ func (d *decoder) asPair(v record.Value, key *record.Type) (record.Record, error
 	d.scratch.Reset(nil)
 	return record.Record{Key: d.scratch.Value(d.scratch.AddNull()), Value: v}, nil
 }
-
-// asRow returns a pair as the columns key and value.
-func (d *decoder) asRow(pair record.Record) record.Value {
-	t := &d.scratch
-	t.Reset(d.data)
-	row := t.Begin(record.Struct, record.Row)
-	t.AddString(record.Plain, "key")
-	t.Add(pair.Key)
-	t.AddString(record.Plain, "value")
-	t.Add(pair.Value)
-	return t.Value(t.End(row, 2))
-}

@@ -2,9 +2,9 @@ package pickle
 
 import (
 	"errors"
-	"io"
 	"slices"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -120,9 +120,4 @@ func copyStored(dst, b *record.Batch) {
 	dst.Packed, dst.Path, dst.Offset, dst.Verbatim = true, b.Path, b.Offset, b.Verbatim
 }
 
-func (r *batchReader) Close() error {
-	if closer, ok := r.stored.(io.Closer); ok {
-		return closer.Close()
-	}
-	return nil
-}
+func (r *batchReader) Close() error { return batches.Close(r.stored) }

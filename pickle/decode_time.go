@@ -3,15 +3,15 @@ package pickle
 import (
 	"encoding/binary"
 
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/internal/python"
 	"github.com/hfmt/hfmt/record"
 )
 
 const (
-	secondsPerDay = 24 * 60 * 60
-	dateSize      = 4    // year (two bytes), month, day
-	timeSize      = 6    // hour, minute, second, microseconds (three bytes)
-	foldBit       = 0x80 // in a datetime's month, or a time's hour
+	dateSize = 4    // year (two bytes), month, day
+	timeSize = 6    // hour, minute, second, microseconds (three bytes)
+	foldBit  = 0x80 // in a datetime's month, or a time's hour
 )
 
 // addMoment adds a date, a time or a datetime from its packed fields and its tzinfo, if it has one.
@@ -39,7 +39,7 @@ func (d *decoder) addMoment(class known, packed item, tzinfo []item, depth int) 
 		return false
 	}
 	if kind == record.Date {
-		d.tree.AddDate(seconds / secondsPerDay)
+		d.tree.AddDate(seconds / epoch.SecondsPerDay)
 		return len(tzinfo) == 0
 	}
 	zone := python.Zone{}
@@ -93,7 +93,7 @@ func (d *decoder) findZone(v item, depth int) bool {
 }
 
 func (d *decoder) zoneRule(o *object) (python.Zone, bool) {
-	const mostOffset = secondsPerDay - 1
+	const mostOffset = epoch.SecondsPerDay - 1
 	var offset int64
 	ok := true
 	switch args := d.children(o.args); {
@@ -127,5 +127,5 @@ func (d *decoder) wholeSeconds(v item) (int64, bool) {
 		return 0, false
 	}
 	days := args[0].int()
-	return days*secondsPerDay + args[1].int(), days == 0 || days == -1
+	return days*epoch.SecondsPerDay + args[1].int(), days == 0 || days == -1
 }

@@ -3,16 +3,18 @@ package record
 import (
 	"bytes"
 	"time"
+
+	"github.com/hfmt/hfmt/internal/epoch"
 )
 
 // ToDate converts a Date, a Timestamp at midnight that has no offset, or a
 // String that spells either, to days since 1970-01-01.
 func (v Value) ToDate() (int64, error) {
 	m, _, err := v.ToMoment(Date)
-	if err == nil && m != (Moment{Seconds: m.Seconds - m.Seconds%secondsPerDay}) {
+	if err == nil && m != (Moment{Seconds: m.Seconds - m.Seconds%epoch.SecondsPerDay}) {
 		return 0, Errorf(ErrLossy, "%s has a time of day, which a date cannot hold", v.Describe())
 	}
-	return m.Seconds / secondsPerDay, err
+	return m.Seconds / epoch.SecondsPerDay, err
 }
 
 // ToMoment converts to a Time or a Timestamp, as kind says. The tag is Plain for
@@ -24,7 +26,7 @@ func (v Value) ToDate() (int64, error) {
 func (v Value) ToMoment(kind Kind) (Moment, Tag, error) {
 	switch from := v.Kind(); {
 	case from == Date && kind != Time:
-		return Moment{Seconds: v.Int() * secondsPerDay}, Plain, nil
+		return Moment{Seconds: v.Int() * epoch.SecondsPerDay}, Plain, nil
 	case from == Time && kind == Time, from == Timestamp && kind != Time:
 		return v.Moment(), v.Tag(), nil
 	case from != String:
@@ -204,7 +206,7 @@ func (s *timeScanner) zone() (offset int, tag Tag) {
 		s.require(n < 60)
 		offset += n * unit
 	}
-	s.require(offset < secondsPerDay)
+	s.require(offset < epoch.SecondsPerDay)
 	if west {
 		offset = -offset
 	}

@@ -1,8 +1,10 @@
 package record
 
-import "time"
+import (
+	"time"
 
-const secondsPerDay = 24 * 60 * 60
+	"github.com/hfmt/hfmt/internal/epoch"
+)
 
 // Moment is the content of a Time or a Timestamp.
 type Moment struct {
@@ -23,7 +25,7 @@ func (m Moment) WallClock() time.Time {
 }
 
 // DateTime returns the midnight, in UTC, that starts a Date.
-func DateTime(days int64) time.Time { return time.Unix(days*secondsPerDay, 0).UTC() }
+func DateTime(days int64) time.Time { return time.Unix(days*epoch.SecondsPerDay, 0).UTC() }
 
 // AppendISO appends a Date, Time or Timestamp in ISO 8601 form. As in Python,
 // a fraction has six digits and is left out when zero; nanoseconds take nine.

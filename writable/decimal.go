@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/hfmt/hfmt/internal/bigint"
+	"github.com/hfmt/hfmt/internal/plural"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -75,15 +77,10 @@ func (hiveDecimal) read(d *decoder) {
 	scale := vintShape.get(d)
 	b := d.take(d.VInt())
 	if len(b) == 0 || len(b) > mostBytes {
-		d.failAt(start, "a decimal has %s", countBytes(len(b)))
+		d.failAt(start, "a decimal has %s", plural.Of(len(b), "byte"))
 		return
 	}
-	var room [mostBytes]byte
-	if b[0] < 0x80 {
-		d.big.SetBytes(b)
-	} else {
-		d.big.Not(d.big.SetBytes(invert(append(room[:0], b...))))
-	}
+	bigint.Set(&d.big, b)
 	d.addDecimal(int(scale))
 }
 
@@ -92,25 +89,11 @@ func (hiveDecimal) write(e *encoder, v record.Value) {
 	scale, _ := v.LeastScale() // unscale reports the same error
 	scale = min(scale, precision)
 	e.unscale(v, precision, scale)
-	negative := e.big.Sign() < 0
-	if negative {
-		e.big.Not(&e.big)
-	}
 	var room [precision]byte
-	b := e.big.FillBytes(room[:e.big.BitLen()/8+1])
-	if negative {
-		invert(b)
-	}
+	b := bigint.Append(room[:0], &e.big, 0)
 	e.VInt(int64(scale))
 	e.VInt(int64(len(b)))
 	e.Raw(b)
-}
-
-func invert(b []byte) []byte {
-	for i := range b {
-		b[i] = ^b[i]
-	}
-	return b
 }
 
 // hashDecimal follows Hive: the hashCode of a BigDecimal with no trailing zeros in its fraction.

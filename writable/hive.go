@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -132,5 +133,5 @@ func appendInterval(dst []byte, v record.Value) []byte {
 		dst, seconds, nanos = append(dst, '-'), -seconds, -nanos
 	}
 	s := uint64(seconds)
-	return fmt.Appendf(dst, "%d %02d:%02d:%02d.%09d", s/secondsPerDay, s/3600%24, s/60%60, s%60, nanos)
+	return fmt.Appendf(dst, "%d %02d:%02d:%02d.%09d", s/epoch.SecondsPerDay, s/3600%24, s/60%60, s%60, nanos)
 }

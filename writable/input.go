@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/hfmt/hfmt/internal/mutf"
+	"github.com/hfmt/hfmt/internal/plural"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -63,11 +64,11 @@ func (in *Input) fault() error {
 	err := in.err
 	switch left := len(in.unread); {
 	case errors.Is(err, errLeftOver):
-		err = record.Errorf(record.ErrCorrupt, "%s left over", countBytes(left))
+		err = record.Errorf(record.ErrCorrupt, "%s left over", plural.Of(left, "byte"))
 	case errors.Is(err, errShort) && in.needed < 0:
 		err = record.Errorf(record.ErrCorrupt, "the length %d is negative", in.needed)
 	case errors.Is(err, errShort):
-		err = record.Errorf(record.ErrCorrupt, "runs short: needs %s, and has %d", countBytes(int(in.needed)), left)
+		err = record.Errorf(record.ErrCorrupt, "runs short: needs %s, and has %d", plural.Of(in.needed, "byte"), left)
 	case !errors.Is(err, record.ErrCorrupt):
 		return err
 	}
@@ -79,13 +80,6 @@ func (in *Input) fault() error {
 	default:
 		return fmt.Errorf("at offset %d: %w", in.at, err)
 	}
-}
-
-func countBytes(n int) string {
-	if n == 1 {
-		return "1 byte"
-	}
-	return fmt.Sprintf("%d bytes", n)
 }
 
 // Raw lends the next n bytes. Copy them to keep them.

@@ -3,13 +3,11 @@ package writable
 import (
 	"time"
 
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/record"
 )
 
-const (
-	secondsPerDay  = 24 * 60 * 60
-	nanosPerSecond = int64(time.Second)
-)
+const nanosPerSecond = int64(time.Second)
 
 // days is a Date, counted from 1970.
 type days struct{ *integer }
@@ -18,7 +16,7 @@ func (days) valueType() *record.Type { return &record.Type{Kind: record.Date} }
 func (s days) read(d *decoder)       { d.tree.AddDate(s.get(d)) }
 
 func (s days) write(e *encoder, v record.Value) {
-	n, _ := floorDivide(e.momentOf(v, record.Date, time.UTC).Seconds, secondsPerDay)
+	n, _ := epoch.Split(e.momentOf(v, record.Date, time.UTC).Seconds, epoch.SecondsPerDay)
 	s.put(e, n)
 }
 
@@ -41,7 +39,7 @@ func (s *epochTime) valueType() *record.Type {
 
 func (s *epochTime) read(d *decoder) {
 	start := d.at
-	seconds, parts := floorDivide(s.get(d), s.perSecond)
+	seconds, parts := epoch.Split(s.get(d), s.perSecond)
 	m := record.Moment{Seconds: seconds, Nanos: int32(parts * (nanosPerSecond / s.perSecond))}
 	if s.withNanos {
 		if m.Nanos = d.Int32(); m.Nanos < 0 || int64(m.Nanos) >= nanosPerSecond {
@@ -54,7 +52,7 @@ func (s *epochTime) read(d *decoder) {
 	}
 	_, offset := time.Unix(seconds, 0).In(s.zone).Zone()
 	m.Seconds += int64(offset)
-	day, clock := floorDivide(m.Seconds, secondsPerDay)
+	day, clock := epoch.Split(m.Seconds, epoch.SecondsPerDay)
 	switch {
 	case s.kind == record.Date && clock == 0 && m.Nanos == 0:
 		d.tree.AddDate(day)
@@ -68,12 +66,12 @@ func (s *epochTime) read(d *decoder) {
 
 func (s *epochTime) write(e *encoder, v record.Value) {
 	m := e.momentOf(v, s.kind, s.zone)
-	parts, rest := floorDivide(int64(m.Nanos), nanosPerSecond/s.perSecond)
+	parts, rest := epoch.Split(int64(m.Nanos), nanosPerSecond/s.perSecond)
 	if rest != 0 && !s.withNanos && !e.lossy {
 		e.refuse("%s is too fine for a count of 1/%d seconds", v.Describe(), s.perSecond)
 	}
 	n := m.Seconds*s.perSecond + parts
-	if seconds, _ := floorDivide(n, s.perSecond); seconds != m.Seconds {
+	if seconds, _ := epoch.Split(n, s.perSecond); seconds != m.Seconds {
 		e.refuse("%s is too far from 1970", v.Describe())
 	}
 	if s.put(e, n); s.withNanos {
@@ -91,19 +89,12 @@ func (e *encoder) momentOf(v record.Value, kind record.Kind, zone *time.Location
 		if !e.lossy {
 			_, err = v.ToDate()
 		}
-		day, _ := floorDivide(m.Seconds+int64(m.Offset), secondsPerDay)
-		m, tag = record.Moment{Seconds: day * secondsPerDay}, record.Plain
+		day, _ := epoch.Split(m.Seconds+int64(m.Offset), epoch.SecondsPerDay)
+		m, tag = record.Moment{Seconds: day * epoch.SecondsPerDay}, record.Plain
 	}
 	if e.Fail(err); tag == record.Plain && zone != nil && zone != time.UTC {
 		t := m.WallClock()
 		m.Seconds = time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, zone).Unix()
 	}
 	return m
-}
-
-func floorDivide(n, by int64) (quotient, remainder int64) {
-	if quotient, remainder = n/by, n%by; remainder < 0 {
-		return quotient - 1, remainder + by
-	}
-	return quotient, remainder
 }

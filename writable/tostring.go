@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -69,7 +70,10 @@ func appendPlain(dst []byte, v record.Value, inOrder bool) []byte {
 	case record.String, record.Decimal:
 		return append(dst, v.Bytes()...)
 	case record.Bytes:
-		return appendHex(dst, v)
+		if v.Tag() == record.MD5 {
+			return hex.AppendEncode(dst, v.Bytes())
+		}
+		return javaser.AppendHex(dst, v.Bytes())
 	case record.Timestamp:
 		return appendTimestamp(dst, v)
 	case record.List:
@@ -79,18 +83,6 @@ func appendPlain(dst []byte, v record.Value, inOrder bool) []byte {
 	default:
 		return record.AppendISO(dst, v)
 	}
-}
-
-func appendHex(dst []byte, v record.Value) []byte {
-	const digits = "0123456789abcdef"
-	b := v.Bytes()
-	if v.Tag() == record.MD5 || len(b) == 0 {
-		return hex.AppendEncode(dst, b)
-	}
-	for _, c := range b {
-		dst = append(dst, digits[c>>4], digits[c&0xf], ' ')
-	}
-	return dst[:len(dst)-1]
 }
 
 // appendTimestamp follows Hive, which has no offsets: a value that has one keeps it.

@@ -11,6 +11,7 @@ import (
 	"github.com/ulikunitz/xz"
 
 	"github.com/hfmt/hfmt/codec"
+	"github.com/hfmt/hfmt/internal/rawsnappy"
 	"github.com/hfmt/hfmt/internal/tabular"
 )
 
@@ -35,7 +36,7 @@ func storedName(c tabular.Compression) string {
 }
 
 func appendSnappy(dst, src []byte) []byte {
-	return binary.BigEndian.AppendUint32(tabular.AppendSnappy(dst, src), crc32.ChecksumIEEE(src))
+	return binary.BigEndian.AppendUint32(rawsnappy.Append(dst, src), crc32.ChecksumIEEE(src))
 }
 
 func expandSnappy(dst, src []byte, limit int) ([]byte, error) {

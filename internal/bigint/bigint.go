@@ -1,9 +1,10 @@
-// Package bigint converts between the binary integers of pickles and Java
-// streams and the decimal digits of a record.Decimal.
+// Package bigint converts between the binary integers that the formats
+// store, big.Int, and the decimal digits of a record.Decimal.
 package bigint
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/hfmt/hfmt/record"
 )
@@ -22,11 +23,37 @@ func FromTwosComplement(b []byte, limits record.Limits) (*big.Int, error) {
 	if err := CheckSize(len(b), limits); err != nil {
 		return nil, err
 	}
-	n := new(big.Int).SetBytes(b)
-	if len(b) > 0 && b[0] >= 0x80 {
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
+	return Set(new(big.Int), b), nil
+}
+
+// Set sets z to the big-endian two's complement b, and returns z.
+func Set(z *big.Int, b []byte) *big.Int {
+	if len(b) == 0 || b[0] < 0x80 {
+		return z.SetBytes(b)
 	}
-	return n, nil
+	var room [64]byte
+	return z.Not(z.SetBytes(invert(append(room[:0], b...))))
+}
+
+// Append appends z in big-endian two's complement, in as few bytes as may be but no fewer than least. It spoils z.
+func Append(dst []byte, z *big.Int, least int) []byte {
+	negative := z.Sign() < 0
+	if negative {
+		z.Not(z)
+	}
+	start, size := len(dst), max(z.BitLen()/8+1, least)
+	dst = slices.Grow(dst, size)[:start+size]
+	if z.FillBytes(dst[start:]); negative {
+		invert(dst[start:])
+	}
+	return dst
+}
+
+func invert(b []byte) []byte {
+	for i := range b {
+		b[i] = ^b[i]
+	}
+	return b
 }
 
 // TwosComplement returns the big-endian bytes of the integer that digits spell.
@@ -39,9 +66,5 @@ func TwosComplement(digits []byte, limits record.Limits) ([]byte, error) {
 	if !ok {
 		return nil, record.Errorf(record.ErrCorrupt, "%.40q is not an integer", digits)
 	}
-	size := n.BitLen()/8 + 1
-	if n.Sign() < 0 {
-		n.Add(n, new(big.Int).Lsh(big.NewInt(1), uint(8*size)))
-	}
-	return n.FillBytes(make([]byte, size)), nil
+	return Append(nil, n, 0), nil
 }

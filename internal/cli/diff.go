@@ -11,6 +11,7 @@ import (
 	"github.com/hfmt/hfmt/internal/diff"
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/input"
+	"github.com/hfmt/hfmt/internal/plural"
 	"github.com/hfmt/hfmt/internal/storage"
 )
 
@@ -76,7 +77,7 @@ func (a *app) diff(ctx context.Context, paths [2]string, only string, opts diff.
 	case err != nil:
 		return err
 	case len(result.Differences) == 0:
-		a.note("no difference in %s", plural(result.Records, "record"))
+		a.note("no difference in %s", plural.Of(result.Records, "record"))
 		return nil
 	case result.More:
 		a.say("%s and %s differ, in more places than these; -n shows more", paths[0], paths[1])
@@ -126,7 +127,7 @@ func describeDifference(d diff.Difference, paths [2]string) string {
 	switch {
 	case d.Counts != [2]int64{}:
 		fmt.Fprintf(&text, "record %d of %s is there %s, and %s in %s\n",
-			number, paths[side], plural(d.Counts[side], "time"), plural(d.Counts[1-side], "time"), paths[1-side])
+			number, paths[side], plural.Of(d.Counts[side], "time"), plural.Of(d.Counts[1-side], "time"), paths[1-side])
 	case d.Sides[1-side] == nil:
 		fmt.Fprintf(&text, "record %d is only in %s\n", number, paths[side])
 	default:

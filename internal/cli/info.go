@@ -13,6 +13,7 @@ import (
 
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/job"
+	"github.com/hfmt/hfmt/internal/plural"
 )
 
 func (a *app) infoCommand() *cobra.Command {
@@ -95,7 +96,7 @@ func appendInfo(dst []byte, summary job.Summary) []byte {
 		line("parts", len(summary.Files)+len(summary.Faults))
 	}
 	if summary.Size >= 0 {
-		line("size", plural(summary.Size, "byte"))
+		line("size", plural.Of(summary.Size, "byte"))
 	}
 	for _, fact := range summary.Typical.Facts {
 		if entries, isMap := fact.Value.(map[string]string); isMap {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hfmt/hfmt/internal/plural"
 	"github.com/hfmt/hfmt/internal/salvage"
 	"github.com/hfmt/hfmt/internal/storage"
 )
@@ -65,7 +66,7 @@ func (a *app) describeSalvage(r *salvage.Report) {
 		}
 	}
 	if len(r.Lost) > shown {
-		a.say("%s: lost %s; --json lists them all", r.Path, plural(len(r.Lost)-shown, "more range"))
+		a.say("%s: lost %s; --json lists them all", r.Path, plural.Of(len(r.Lost)-shown, "more range"))
 	}
 	if r.Joined > 0 {
 		a.note("%s: holds %d SequenceFiles, joined end to end", r.Path, r.Joined+1)
@@ -85,14 +86,14 @@ func (a *app) sumUpSalvage(reports []*salvage.Report) error {
 		}
 	}
 	if damaged == 0 {
-		a.note("kept %s from %s; nothing was lost", plural(records, "record"), plural(len(reports), "file"))
+		a.note("kept %s from %s; nothing was lost", plural.Of(records, "record"), plural.Of(len(reports), "file"))
 		return nil
 	}
-	lost := plural(lostBytes, "byte")
+	lost := plural.Of(lostBytes, "byte")
 	if lostBytes == 0 {
 		lost = "only what was cut off"
 	}
-	a.say("kept %s; lost %s in %d of %s", plural(records, "record"), lost, damaged, plural(len(reports), "file"))
+	a.say("kept %s; lost %s in %d of %s", plural.Of(records, "record"), lost, damaged, plural.Of(len(reports), "file"))
 	if unproven {
 		a.note("no checksum covers the records kept: they are well formed, but a changed byte inside one would not show")
 	}

@@ -2,9 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/hfmt/hfmt/internal/plural"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -35,19 +36,12 @@ func (a *app) verify(ctx context.Context, paths []string) error {
 	}
 	a.stopProgress()
 	if faults == 0 {
-		a.note("%s in %s, no faults", plural(records, "record"), plural(len(j.Plan.Files), "file"))
+		a.note("%s in %s, no faults", plural.Of(records, "record"), plural.Of(len(j.Plan.Files), "file"))
 		return nil
 	}
-	a.say("%s of %d failed", plural(faults, "file"), max(faults, len(j.Plan.Files)))
+	a.say("%s of %d failed", plural.Of(faults, "file"), max(faults, len(j.Plan.Files)))
 	if damaged {
 		a.say(salvageHint)
 	}
 	return errReported
-}
-
-func plural[T int | int64](n T, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -126,9 +126,6 @@ func (f *File) fault(offset int64, what string) error {
 // Size returns the length that the file had when it was opened.
 func (f *File) Size() int64 { return f.size }
 
-// Checked reports whether reads are checked against a sidecar.
-func (f *File) Checked() bool { return f.sums != nil }
-
 // Close closes the file and its sidecar.
 func (f *File) Close() error {
 	if f.sums == nil {

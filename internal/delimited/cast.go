@@ -2,9 +2,9 @@
 package delimited
 
 import (
-	"fmt"
 	"math"
 
+	"github.com/hfmt/hfmt/internal/plural"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
 )
@@ -14,6 +14,11 @@ type caster struct {
 	tree  *record.Tree
 	lossy bool // leave out fields that a type lacks
 	cells map[*record.Type]*record.Cells
+}
+
+// AddParsed adds the scalar of type t that text spells, as it would be read from a cell.
+func AddParsed(tree *record.Tree, text []byte, t *record.Type) error {
+	return (&caster{tree: tree}).parse(text, t)
 }
 
 // parse adds the scalar that text spells. Where text is no String, an empty one is null.
@@ -245,12 +250,5 @@ func explainStrayField(v record.Value, t *record.Type, err error) error {
 const padOrCut = "--lossy pads a row with nulls or cuts it"
 
 func errWidth(fields, columns int, wayOut string) error {
-	return record.Errorf(record.ErrLossy, "the row has %s for %s; %s", counted(fields, "field"), counted(columns, "column"), wayOut)
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return record.Errorf(record.ErrLossy, "the row has %s for %s; %s", plural.Of(fields, "field"), plural.Of(columns, "column"), wayOut)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"slices"
 
+	"github.com/hfmt/hfmt/internal/plural"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -183,7 +184,7 @@ func (h *hiveRow) fields(text []byte, t *record.Type, level int) error {
 		return nil
 	}
 	if count := h.count(text, level); count != len(t.Fields) && !h.lossy {
-		return record.Errorf(record.ErrLossy, "%.40q has %s for a struct of %d (see --item-separator)", text, counted(count, "field"), len(t.Fields))
+		return record.Errorf(record.ErrLossy, "%.40q has %s for a struct of %d (see --item-separator)", text, plural.Of(count, "field"), len(t.Fields))
 	}
 	row, more := h.tree.Begin(record.Struct, record.Row), true
 	for _, field := range t.Fields {

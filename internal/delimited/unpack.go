@@ -1,9 +1,9 @@
 package delimited
 
 import (
-	"cmp"
 	"sync"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/charset"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
@@ -75,28 +75,17 @@ func (u *Unpacking) holdsMemberNamedKey(value record.Value) bool {
 
 // Attach makes b decode to the unpacked records. A batch with no stored bytes is unpacked at once.
 func (u *Unpacking) Attach(b *record.Batch) error {
-	if b.Encoding == nil {
-		return u.replaceRows(b)
+	if _, isLines := b.Encoding.(textformat.Text); isLines && !u.JSON && u.Rows != nil {
+		b.Encoding = lineSplitter{u}
+		return nil
 	}
-	b.Encoding = unpackingEncoding{u, b.Encoding}
-	return nil
+	return batches.AfterDecode(b, u.replaceRows)
 }
 
-type unpackingEncoding struct {
-	*Unpacking
-	stored record.Encoding
-}
+// lineSplitter spares lines of text their decoding into Strings.
+type lineSplitter struct{ *Unpacking }
 
-func (e unpackingEncoding) Decode(b *record.Batch) error {
-	if _, isLines := e.stored.(textformat.Text); isLines && !e.JSON && e.Rows != nil {
-		return e.splitLines(b)
-	}
-	fault := e.stored.Decode(b)
-	return cmp.Or(e.replaceRows(b), fault)
-}
-
-// splitLines spares lines of text their decoding into Strings.
-func (u *Unpacking) splitLines(b *record.Batch) error {
+func (u lineSplitter) Decode(b *record.Batch) error {
 	rows := newRows(u.Rows, false, &b.Rows)
 	for i, line := range b.Values {
 		if err := rows.addLine(b.Data, line); err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/charset"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
@@ -22,7 +23,7 @@ type unpacker struct {
 
 func (w *unpacker) add(rec record.Record) error {
 	if w.pairIsRow && rec.IsPair() {
-		return w.rows.add(record.Value{}, w.asRow(rec))
+		return w.rows.add(record.Value{}, batches.PairAsRow(&w.tree, w.data, rec))
 	}
 	value, err := w.content(rec.Value)
 	switch {
@@ -40,16 +41,6 @@ func (w *unpacker) add(rec record.Record) error {
 		return w.addKeyed(rec.Key, value)
 	}
 	return nil
-}
-
-func (w *unpacker) asRow(pair record.Record) record.Value {
-	w.tree.Reset(w.data)
-	row := w.tree.Begin(record.Struct, record.Row)
-	w.tree.AddString(record.Plain, "key")
-	w.tree.Add(pair.Key)
-	w.tree.AddString(record.Plain, "value")
-	w.tree.Add(pair.Value)
-	return w.tree.Value(w.tree.End(row, 2))
 }
 
 // content returns what a value of text or bytes holds.

@@ -1,10 +1,11 @@
 package dircolumns
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/hfmt/hfmt/internal/batches"
+	"github.com/hfmt/hfmt/internal/delimited"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -37,8 +38,10 @@ func (c Columns) Extend(path string, schema *record.Schema) (*Extension, error) 
 				text = s.value
 			}
 		}
-		ref, err := addValue(&e.tree, column.Type, text)
-		if err != nil {
+		ref := e.tree.Next()
+		if text == nullValue {
+			e.tree.AddNull()
+		} else if err := delimited.AddParsed(&e.tree, []byte(text), column.Type); err != nil {
 			return nil, record.InField(column.Name, err)
 		}
 		e.added, e.values = append(e.added, column), append(e.values, e.tree.Value(ref))
@@ -50,49 +53,8 @@ func (c Columns) Extend(path string, schema *record.Schema) (*Extension, error) 
 	return e, nil
 }
 
-func addValue(tree *record.Tree, t *record.Type, text string) (record.Ref, error) {
-	if text == nullValue {
-		return tree.AddNull(), nil
-	}
-	ref := tree.AddString(record.Plain, text)
-	switch v := tree.Value(ref); t.Kind {
-	case record.Int:
-		n, err := v.ToInt(t.Tag.Bits())
-		return tree.AddInt(t.Tag, n), err
-	case record.Float:
-		f, err := v.ToFloat(64)
-		return tree.AddFloat(record.Plain, f), err
-	case record.Decimal:
-		return tree.AddBytes(record.Decimal, record.Plain, []byte(text)), nil
-	case record.Date:
-		days, err := v.ToDate()
-		return tree.AddDate(days), err
-	case record.Timestamp:
-		m, _, err := v.ToMoment(record.Timestamp)
-		return tree.AddMoment(record.Timestamp, t.Tag, m), err
-	default:
-		return ref, nil
-	}
-}
-
 // Attach makes b's records have the columns, once they are decoded.
-func (e *Extension) Attach(b *record.Batch) error {
-	if b.Encoding == nil {
-		return e.extend(b)
-	}
-	b.Encoding = extendedEncoding{e, b.Encoding}
-	return nil
-}
-
-type extendedEncoding struct {
-	*Extension
-	stored record.Encoding
-}
-
-func (e extendedEncoding) Decode(b *record.Batch) error {
-	fault := e.stored.Decode(b)
-	return cmp.Or(e.extend(b), fault)
-}
+func (e *Extension) Attach(b *record.Batch) error { return batches.AfterDecode(b, e.extend) }
 
 // extend replaces each of b's records.
 func (e *Extension) extend(b *record.Batch) error {

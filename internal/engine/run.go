@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -263,9 +264,4 @@ func (s *stream) read(ctx context.Context, b *record.Batch) (err error) {
 	return err
 }
 
-func (s *stream) close() error {
-	if closer, ok := s.reader.(io.Closer); ok {
-		return closer.Close()
-	}
-	return nil
-}
+func (s *stream) close() error { return batches.Close(s.reader) }

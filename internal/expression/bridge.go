@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hfmt/hfmt/internal/bind"
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -130,18 +131,17 @@ func (e *Evaluator) toTime(v record.Value) time.Time {
 }
 
 func (e *Evaluator) addTime(t time.Time) {
-	const secondsPerDay = 24 * 60 * 60
 	m, zone, own := record.MomentOf(t), t.Location(), zones{}
 	if e.zones != nil {
 		own = *e.zones
 	}
 	switch {
-	case zone == own.date && m.Nanos == 0 && m.Seconds%secondsPerDay == 0:
-		e.tree.AddDate(m.Seconds / secondsPerDay)
+	case zone == own.date && m.Nanos == 0 && m.Seconds%epoch.SecondsPerDay == 0:
+		e.tree.AddDate(m.Seconds / epoch.SecondsPerDay)
 	case zone == own.date, zone == own.wallClock:
 		e.tree.AddMoment(record.Timestamp, record.Plain, m)
 	case zone == own.timeOfDay:
-		m.Seconds = (m.Seconds%secondsPerDay + secondsPerDay) % secondsPerDay
+		_, m.Seconds = epoch.Split(m.Seconds, epoch.SecondsPerDay)
 		e.tree.AddMoment(record.Time, record.Plain, m)
 	case zone.String() == zonedTimeOfDay:
 		e.tree.AddMoment(record.Time, record.Zoned, m)

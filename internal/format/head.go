@@ -1,9 +1,9 @@
 package format
 
 import (
-	"io"
 	"sync"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/delimited"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
@@ -66,9 +66,7 @@ func (p *preview) firstRecord() record.Record {
 }
 
 func (p *preview) close() {
-	if closer, ok := p.Reader.(io.Closer); ok {
-		_ = closer.Close() // it was only read
-	}
+	_ = batches.Close(p.Reader) // it was only read
 	if cap(p.batch.Data) <= 16*record.BatchSize {
 		previewBatches.Put(p.batch)
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/hfmt/hfmt/codec"
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/charset"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
@@ -161,9 +162,4 @@ func (r *preparedReader) ReadBatch(b *record.Batch) error {
 	return r.err
 }
 
-func (r *preparedReader) Close() error {
-	if closer, ok := r.Reader.(io.Closer); ok {
-		return closer.Close()
-	}
-	return nil
-}
+func (r *preparedReader) Close() error { return batches.Close(r.Reader) }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/storage"
 	"github.com/hfmt/hfmt/record"
@@ -89,9 +90,7 @@ func isEmpty(header *format.File, size int64) bool {
 	if err != nil {
 		return false
 	}
-	if closer, ok := r.(io.Closer); ok {
-		defer func() { _ = closer.Close() }()
-	}
+	defer func() { _ = batches.Close(r) }()
 	return r.ReadBatch(&record.Batch{}) == io.EOF //nolint:errorlint // a wrapped EOF is a fault
 }
 

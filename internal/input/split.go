@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/record"
 )
@@ -150,8 +151,5 @@ func (r *pieceReader) ReadBatch(b *record.Batch) error {
 func (r *pieceReader) Close() error {
 	defer r.file.release()
 	r.file.plan.read.Add(r.size)
-	if closer, ok := r.records.(io.Closer); ok {
-		return r.file.locate(closer.Close())
-	}
-	return nil
+	return r.file.locate(batches.Close(r.records))
 }

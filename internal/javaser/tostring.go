@@ -2,7 +2,6 @@ package javaser
 
 import (
 	"bytes"
-	"encoding/hex"
 	"strconv"
 
 	"github.com/hfmt/hfmt/record"
@@ -68,7 +67,7 @@ func appendLabeled(dst []byte, v record.Value, label []byte) []byte {
 	case record.String:
 		return append(dst, v.Bytes()...)
 	case record.Bytes:
-		return appendBytes(dst, v.Bytes())
+		return AppendHex(dst, v.Bytes())
 	case record.Date:
 		return record.AppendISO(dst, v)
 	case record.Time, record.Timestamp:
@@ -82,15 +81,16 @@ func appendLabeled(dst []byte, v record.Value, label []byte) []byte {
 	}
 }
 
-// appendBytes prints as a BytesWritable does.
-func appendBytes(dst, b []byte) []byte {
-	for i := range b {
-		if i > 0 {
-			dst = append(dst, ' ')
-		}
-		dst = hex.AppendEncode(dst, b[i:i+1])
+// AppendHex prints bytes as a BytesWritable does: "01 ab".
+func AppendHex(dst, b []byte) []byte {
+	const digits = "0123456789abcdef"
+	if len(b) == 0 {
+		return dst
 	}
-	return dst
+	for _, c := range b {
+		dst = append(dst, digits[c>>4], digits[c&0xf], ' ')
+	}
+	return dst[:len(dst)-1]
 }
 
 func appendList(dst []byte, v record.Value, label []byte) []byte {

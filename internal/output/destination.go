@@ -161,14 +161,10 @@ func (o *Options) partName(part int) string {
 func (d *Destination) create(part int, extension string) (io.WriteCloser, error) {
 	switch {
 	case d.stream != nil:
-		return unclosed{d.stream}, nil
+		return storage.Unclosed{Writer: d.stream}, nil
 	case d.Directory:
 		return d.files.Create(d.partName(d.firstPart+part) + extension)
 	default:
 		return d.files.Create("")
 	}
 }
-
-type unclosed struct{ io.Writer }
-
-func (unclosed) Close() error { return nil }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/internal/tabular"
 	"github.com/hfmt/hfmt/record"
 )
@@ -185,7 +186,7 @@ func (a *assembler) scalar(l *leaf, c *cursor) error {
 	case l.Kind == record.Timestamp:
 		const julianDayOfEpoch = 2440588
 		days := int64(int32(binary.LittleEndian.Uint32(stored[8:]))) - julianDayOfEpoch
-		return a.Moment(&l.Scalar, days*tabular.SecondsPerDay, int64(binary.LittleEndian.Uint64(stored)))
+		return a.Moment(&l.Scalar, days*epoch.SecondsPerDay, int64(binary.LittleEndian.Uint64(stored)))
 	default:
 		return a.Bytes(&l.Scalar, stored)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/hfmt/hfmt/codec"
+	"github.com/hfmt/hfmt/internal/rawsnappy"
 	"github.com/hfmt/hfmt/internal/tabular"
 )
 
@@ -20,7 +21,7 @@ func Compressions() []tabular.Compression {
 	var none *codec.Codec
 	return []tabular.Compression{
 		format.Uncompressed: {Name: "none", Compress: none.Compress, Decompress: none.Decompress},
-		format.Snappy:       {Name: "snappy", Extension: ".snappy", Compress: tabular.AppendSnappy, Decompress: tabular.ExpandSnappy},
+		format.Snappy:       {Name: "snappy", Extension: ".snappy", Compress: rawsnappy.Append, Decompress: tabular.ExpandSnappy},
 		format.Gzip:         {Name: "gzip", Extension: ".gz", Compress: codec.Gzip.Compress, Decompress: codec.Gzip.Decompress},
 		format.LZO:          {Name: "lzo", Extension: ".lzo", Compress: codec.LZO.Compress, Decompress: codec.LZO.Decompress},
 		format.Brotli:       {Name: "brotli", Decompress: expandBrotli},

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -27,7 +28,7 @@ type timeUnit struct {
 }
 
 var timeUnits = [...]timeUnit{
-	{"D", secondsPerDay, 1}, {"h", 3600, 1}, {"m", 60, 1}, {"s", 1, 1}, {"ms", 1, 1e3}, {"us", 1, 1e6}, {"ns", 1, 1e9},
+	{"D", epoch.SecondsPerDay, 1}, {"h", 3600, 1}, {"m", 60, 1}, {"s", 1, 1}, {"ms", 1, 1e3}, {"us", 1, 1e6}, {"ns", 1, 1e9},
 }
 
 const (
@@ -173,7 +174,7 @@ func (d DType) addMoment(t *record.Tree, ticks int64) bool {
 		return false
 	}
 	moment := time.Unix(ticks/d.unit.perSecond*d.unit.seconds, ticks%d.unit.perSecond*(1e9/d.unit.perSecond)).UTC()
-	if d.unit.seconds == secondsPerDay {
+	if d.unit.seconds == epoch.SecondsPerDay {
 		t.AddDate(ticks)
 	} else {
 		t.AddMoment(record.Timestamp, record.Plain, record.MomentOf(moment))

@@ -3,6 +3,7 @@ package python
 import (
 	"math"
 
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -41,7 +42,7 @@ func (p *parser) moment(class []byte) bool {
 		return false
 	}
 	if kind == record.Date {
-		p.tree.AddDate(seconds / secondsPerDay)
+		p.tree.AddDate(seconds / epoch.SecondsPerDay)
 	} else {
 		AddMoment(p.tree, kind, record.Moment{Seconds: seconds, Nanos: int32(fields[6]) * 1000}, zone, clock)
 	}
@@ -59,8 +60,8 @@ func (p *parser) zone() (Zone, bool) {
 		return Zone{Place: place}, place != nil && p.take(")")
 	case p.take("datetime.timezone(datetime.timedelta("):
 		delta, ok := p.timeDelta()
-		offset := delta[0]*secondsPerDay + delta[1]
-		ok = ok && p.take(")") && (delta[0] == 0 || delta[0] == -1) && delta[2] == 0 && offset > -secondsPerDay && offset < secondsPerDay
+		offset := delta[0]*epoch.SecondsPerDay + delta[1]
+		ok = ok && p.take(")") && (delta[0] == 0 || delta[0] == -1) && delta[2] == 0 && offset > -epoch.SecondsPerDay && offset < epoch.SecondsPerDay
 		if ok && p.take(",") {
 			_, ok = p.word()
 		}

@@ -5,10 +5,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/record"
 )
-
-const secondsPerDay = 24 * 60 * 60
 
 // The years that Python's dates can have.
 const (
@@ -47,7 +46,7 @@ func LoadZone(key []byte) *time.Location {
 // zoneOffset returns the offset from UTC of a wall-clock reading. Where the
 // clocks change, Python takes the old offset, or the new one under fold.
 func zoneOffset(zone *time.Location, wall int64, fold bool) int32 {
-	dayBefore := time.Unix(wall-secondsPerDay, 0).In(zone)
+	dayBefore := time.Unix(wall-epoch.SecondsPerDay, 0).In(zone)
 	_, old := dayBefore.Zone()
 	_, change := dayBefore.ZoneBounds()
 	if change.IsZero() {
@@ -90,7 +89,7 @@ func AddMoment(t *record.Tree, kind record.Kind, wall record.Moment, zone Zone, 
 // SplitOffset returns an offset from UTC as a timedelta holds it.
 func SplitOffset(offset int32) (days, seconds int64) {
 	if offset < 0 {
-		return -1, int64(offset) + secondsPerDay
+		return -1, int64(offset) + epoch.SecondsPerDay
 	}
 	return 0, int64(offset)
 }

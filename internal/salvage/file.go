@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/storage"
@@ -172,8 +173,5 @@ func (r *keptReader) ReadBatch(b *record.Batch) error {
 }
 
 func (r *keptReader) Close() error {
-	if closer, ok := r.records.(io.Closer); ok {
-		return errors.Join(closer.Close(), r.stored.Close())
-	}
-	return r.stored.Close()
+	return errors.Join(batches.Close(r.records), r.stored.Close())
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/record"
 )
@@ -97,9 +98,4 @@ func (r *soundReader) soundLines(b *record.Batch, first int) (count int, cause e
 	return count, nil
 }
 
-func (r *soundReader) Close() error {
-	if closer, ok := r.records.(io.Closer); ok {
-		return closer.Close()
-	}
-	return nil
-}
+func (r *soundReader) Close() error { return batches.Close(r.records) }

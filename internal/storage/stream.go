@@ -46,7 +46,7 @@ func (s *Store) beginStream(t *target) (stage, error) {
 
 func (s stream) create(context.Context, *Part) (io.WriteCloser, error) {
 	if isStdout(s.path) {
-		return unclosed{s.stdout}, nil
+		return Unclosed{s.stdout}, nil
 	}
 	return os.OpenFile(s.path, os.O_WRONLY|os.O_APPEND, 0)
 }
@@ -56,6 +56,8 @@ func (stream) home() string                          { return "" }
 func (stream) publish(context.Context, []Part) error { return nil }
 func (stream) discard(context.Context)               {}
 
-type unclosed struct{ io.Writer }
+// Unclosed is a writer that stays open, such as stdout.
+type Unclosed struct{ io.Writer }
 
-func (unclosed) Close() error { return nil }
+// Close does nothing.
+func (Unclosed) Close() error { return nil }

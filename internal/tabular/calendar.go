@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -49,7 +50,7 @@ func (c Calendar) day(days int64) (int64, error) {
 		return days, nil
 	}
 	// Counted from March, a leap day is the last of its four years, and months repeat every 153 days.
-	cycles, inCycle := floorDiv(days-julianMarchOfZero, daysInFourYears)
+	cycles, inCycle := epoch.Split(days-julianMarchOfZero, daysInFourYears)
 	years := min(inCycle/365, 3)
 	inYear := inCycle - 365*years
 	months := (5*inYear + 2) / 153
@@ -59,7 +60,7 @@ func (c Calendar) day(days int64) (int64, error) {
 		return 0, record.Errorf(record.ErrLossy,
 			"the file uses the Julian calendar's %04d-02-29, which ISO 8601 lacks; --lossy reads it as 1 March, as Spark does", date.Year())
 	}
-	return date.Unix() / SecondsPerDay, nil
+	return date.Unix() / epoch.SecondsPerDay, nil
 }
 
 func (c Calendar) second(seconds int64) (int64, error) {
@@ -70,7 +71,7 @@ func (c Calendar) second(seconds int64) (int64, error) {
 		return 0, record.Errorf(record.ErrLossy,
 			"a timestamp before 1900 is in Spark's legacy calendar, where its meaning depends on the writer's time zone; --lossy takes that to be UTC")
 	}
-	days, rest := floorDiv(seconds, SecondsPerDay)
+	days, rest := epoch.Split(seconds, epoch.SecondsPerDay)
 	days, err := c.day(days)
-	return days*SecondsPerDay + rest, err
+	return days*epoch.SecondsPerDay + rest, err
 }

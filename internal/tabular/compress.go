@@ -7,6 +7,7 @@ import (
 
 	"github.com/golang/snappy"
 
+	"github.com/hfmt/hfmt/internal/rawsnappy"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -21,17 +22,10 @@ type Compression struct {
 
 var errBlock = Corrupt("a compressed block is invalid")
 
-// AppendSnappy appends src as one raw Snappy block.
-func AppendSnappy(dst, src []byte) []byte {
-	dst = slices.Grow(dst, snappy.MaxEncodedLen(len(src)))
-	return dst[:len(dst)+len(snappy.Encode(dst[len(dst):cap(dst)], src))]
-}
-
 // ExpandSnappy appends what one raw Snappy block holds.
 func ExpandSnappy(dst, src []byte, limit int) ([]byte, error) {
-	const maxRatio = 22 // a copy of 64 bytes takes 3
-	size, err := snappy.DecodedLen(src)
-	if err != nil || size/maxRatio > len(src) {
+	size, ok := rawsnappy.Size(src)
+	if !ok {
 		return dst, errBlock
 	}
 	if size > limit {

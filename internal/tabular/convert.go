@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"slices"
 	"unicode/utf8"
 
+	"github.com/hfmt/hfmt/internal/bigint"
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
@@ -68,7 +69,7 @@ func (c *Converter) moment(s *Scalar, v record.Value) (int64, error) {
 		return 0, orLossy(record.Errorf(record.ErrLossy, "%s has more digits than its column keeps", v.Describe()), "drops them, as Spark does")
 	}
 	n := m.Seconds*s.PerSecond + int64(m.Nanos)/nanosInUnit
-	if seconds, _ := floorDiv(n, s.PerSecond); seconds != m.Seconds {
+	if seconds, _ := epoch.Split(n, s.PerSecond); seconds != m.Seconds {
 		return 0, outOfRange(v)
 	}
 	return n, nil
@@ -136,17 +137,8 @@ func (c *Converter) decimal(s *Scalar, v record.Value) ([]byte, error) {
 	if err := v.ToUnscaled(z, s.Precision, s.Scale); err != nil {
 		return nil, err
 	}
-	negative := z.Sign() < 0
-	if negative {
-		z.Not(z)
-	}
-	size := max(z.BitLen()/8+1, s.Size)
-	if s.Size > 0 && size > s.Size {
+	if c.buf = bigint.Append(c.buf[:0], z, s.Size); s.Size > 0 && len(c.buf) > s.Size {
 		return nil, Mismatch(s.Type, v)
-	}
-	c.buf = z.FillBytes(slices.Grow(c.buf[:0], size)[:size])
-	for i := 0; negative && i < size; i++ {
-		c.buf[i] = ^c.buf[i]
 	}
 	return c.buf, nil
 }

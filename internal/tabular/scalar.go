@@ -7,6 +7,8 @@ import (
 	"math/big"
 	"strconv"
 
+	"github.com/hfmt/hfmt/internal/bigint"
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -16,9 +18,6 @@ const (
 	Micros = 1e6
 	Nanos  = 1e9
 )
-
-// SecondsPerDay has no leap seconds, like the formats themselves.
-const SecondsPerDay = 24 * 60 * 60
 
 // UUIDSize is the length of a stored UUID.
 const UUIDSize = 16
@@ -58,7 +57,7 @@ func Corrupt(format string, args ...any) error {
 // Decoder adds stored scalars to a tree.
 type Decoder struct {
 	*record.Tree
-	unscaled, modulus big.Int
+	unscaled big.Int
 }
 
 // Int adds a value that is stored as an integer.
@@ -74,7 +73,7 @@ func (d *Decoder) Int(s *Scalar, n int64) error {
 		d.AddDate(days)
 		return err
 	case record.Time, record.Timestamp:
-		seconds, rest := floorDiv(n, s.PerSecond)
+		seconds, rest := epoch.Split(n, s.PerSecond)
 		return d.Moment(s, seconds, rest*(Nanos/s.PerSecond))
 	default:
 		d.AddNull()
@@ -92,11 +91,11 @@ func (d *Decoder) Unsigned(n uint64) {
 func (d *Decoder) Moment(s *Scalar, seconds, nanos int64) (err error) {
 	if uint64(nanos) >= Nanos {
 		var more int64
-		more, nanos = floorDiv(nanos, Nanos)
+		more, nanos = epoch.Split(nanos, Nanos)
 		seconds += more
 	}
 	if s.Kind == record.Time {
-		if uint64(seconds) >= SecondsPerDay {
+		if uint64(seconds) >= epoch.SecondsPerDay {
 			return Corrupt("a time of day is %d seconds after midnight", seconds)
 		}
 	} else if s.Calendar.Hybrid {
@@ -115,9 +114,7 @@ func (d *Decoder) Bytes(s *Scalar, b []byte) error {
 		if len(b) > record.MaxPrecision {
 			return Corrupt("a decimal(%d,%d) takes %d bytes", s.Precision, s.Scale, len(b))
 		}
-		if d.unscaled.SetBytes(b); len(b) > 0 && b[0] >= 0x80 {
-			d.unscaled.Sub(&d.unscaled, d.modulus.Lsh(d.modulus.SetInt64(1), uint(8*len(b))))
-		}
+		bigint.Set(&d.unscaled, b)
 		d.addDecimal(s)
 	case s.Kind == record.Null:
 		d.AddNull()
@@ -142,11 +139,4 @@ func (d *Decoder) addUUID(b []byte) error {
 	}
 	d.EndBytes(record.String, record.Plain, hex.AppendEncode(buf, b), start)
 	return nil
-}
-
-func floorDiv(n, unit int64) (whole, rest int64) {
-	if whole, rest = n/unit, n%unit; rest < 0 {
-		return whole - 1, rest + unit
-	}
-	return whole, rest
 }
