@@ -32,11 +32,14 @@ func writableSeeds(f *testing.F) (classes []string, seeds map[string][][]byte) {
 		if err != nil {
 			f.Fatal(err)
 		}
-		for rec := range r.All() {
+		for rec, err := range r.All() {
+			if err != nil {
+				f.Fatal(err)
+			}
 			add(r.Header().KeyClass, rec.Key)
 			add(r.Header().ValueClass, rec.Value)
 		}
-		if err := errors.Join(r.Err(), r.Close()); err != nil {
+		if err := r.Close(); err != nil {
 			f.Fatal(err)
 		}
 	}

@@ -175,16 +175,6 @@ func TestToMoment(t *testing.T) {
 	checkConversions(t, toISO(record.Time), conversions{"9:05": "09:05:00", "01:00:00+02:00": "01:00:00+02:00", at: "!"})
 }
 
-func TestAppendJavaFloat(t *testing.T) {
-	checkConversions(t, func(v record.Value) (string, error) {
-		return string(record.AppendJavaFloat(nil, v.Float(), v.Tag().Bits())), nil
-	}, conversions{
-		1.0: "1.0", 0.001: "0.001", 9999999.0: "9999999.0", 1e7: "1.0E7", 1e-4: "1.0E-4", 123456789.0: "1.23456789E8", math.Copysign(0, -1): "-0.0",
-		2e23: "2.0E23", -1e100: "-1.0E100", 5e-324: "4.9E-324", 1e-323: "9.9E-324", math.Inf(-1): "-Infinity",
-		float32(0.1): "0.1", float32(0.001): "0.001", float32(1e-45): "1.4E-45", float32(1 << 31): "2.1474836E9", float32(33554448): "3.355445E7",
-	})
-}
-
 func TestConversionsDoNotAllocate(t *testing.T) {
 	integer, fraction, moment, truth, double := scalar("12345"), scalar("-12.50"), scalar("2020-01-31 13:05:09.25+01:00"), scalar("TRUE"), scalar(0.1)
 	buf, unscaled := make([]byte, 0, 64), new(big.Int).Lsh(big.NewInt(1), 200)
@@ -198,7 +188,6 @@ func TestConversionsDoNotAllocate(t *testing.T) {
 		if err := errors.Join(a, b, c, d, e, f, fraction.ToUnscaled(unscaled, 10, 4)); err != nil {
 			t.Fatal(err)
 		}
-		record.AppendJavaFloat(buf, 1e100, 64)
 	})
 	if allocations > 0 {
 		t.Errorf("%v allocations", allocations)

@@ -21,7 +21,7 @@ func TestParseColumns(t *testing.T) {
 			fields, err := ParseColumns(spelling)
 			if err != nil {
 				t.Error(err)
-			} else if got := spell(SchemaOf(fields)); got != want {
+			} else if got := StructOf(Row, fields).String(); got != "struct<"+want+">" {
 				t.Errorf("%s: got %s, want %s", spelling, got, want)
 			}
 		}

@@ -71,3 +71,19 @@ type causedError struct{ cause, err error }
 
 func (e *causedError) Error() string   { return e.err.Error() }
 func (e *causedError) Unwrap() []error { return []error{e.cause, e.err} }
+
+// InField says that err is about the named field. Calls from the inside out build a path, as in "address.zip".
+func InField(name string, err error) error {
+	if inner, ok := errors.AsType[*fieldError](err); ok {
+		return &fieldError{name + "." + inner.path, inner.err}
+	}
+	return &fieldError{name, err}
+}
+
+type fieldError struct {
+	path string
+	err  error
+}
+
+func (e *fieldError) Error() string { return fmt.Sprintf("field %.200q: %v", e.path, e.err) }
+func (e *fieldError) Unwrap() error { return e.err }

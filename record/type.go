@@ -38,74 +38,17 @@ type Field struct {
 	Type *Type
 }
 
-// Depth is how much of a type a writer must know before its first record.
-type Depth uint8
-
-// The depths, from least to most.
-const (
-	Untyped Depth = iota // nothing: the format holds any value, or the user named the type
-	Shallow              // all but the contents of a Map or Struct, as for a Writable class
-	Names                // the names of the columns, as for a header row
-	Deep                 // everything
-)
-
-// Needs is the Depth that a writer needs of keys and of values.
-type Needs struct{ Key, Value Depth }
-
-// AllTypes is what a format with a full schema, such as Parquet, needs.
-var AllTypes = Needs{Deep, Deep}
-
-// Covers reports whether s says all that needs asks for, with no look at the data. s may be nil.
-func (s *Schema) Covers(needs Needs) bool {
-	key, value := s.covers(needs)
-	return key && value
-}
-
-func (s *Schema) covers(needs Needs) (key, value bool) {
+// Halves returns the types of the keys and of the values. One that s does not
+// declare is Open, so both can go into another Schema. s may be nil.
+func (s *Schema) Halves() (key, value *Type) {
+	open := &Type{Open: true}
 	switch {
-	case needs == Needs{}:
-		return true, true
-	case s == nil || s.Value == nil:
-		return false, false
-	case s.Key != nil:
-		needs = needs.ofPair()
-		return s.Key.closed(needs.Key), s.Value.closed(needs.Value)
-	case s.Value.Open && s.Value.Kind == Null: // some records may even be pairs
-		return false, false
+	case s == nil || s.Value == nil || s.Key == nil && s.Value.Open && s.Value.Kind == Null:
+		return open, open
+	case s.Key == nil:
+		return open, s.Value
 	default:
-		return true, s.Value.closed(needs.Value) && (needs.Value < Names || !s.Value.hasColumnsForKeys())
-	}
-}
-
-// ofPair returns what is needed of a pair, whose columns are known without a look.
-func (n Needs) ofPair() Needs { return Needs{n.Key.inside(), n.Value.inside()} }
-
-// inside returns what is needed of a table's cells.
-func (d Depth) inside() Depth {
-	if d == Names {
-		return Untyped
-	}
-	return d
-}
-
-func (t *Type) hasColumnsForKeys() bool {
-	return t.Kind == Map && (t.Key == nil || t.Key.Open || t.Key.Kind == String)
-}
-
-func (t *Type) closed(depth Depth) bool {
-	switch {
-	case depth == Untyped:
-		return true
-	case t == nil:
-		return false
-	case !t.Open:
-		return true
-	case depth == Shallow:
-		return t.Class != "" || t.Kind > List || t.Kind == List && t.Elem.closed(Shallow)
-	case depth == Names:
-		return t.Kind != Null && (t.Kind != Struct || len(t.Fields) > 0)
-	default:
-		return false
+		return s.Key, s.Value
 	}
 }
 

@@ -37,13 +37,18 @@ func ExampleNewSplitReader() {
 
 func ExampleWriter() {
 	w := textformat.NewWriter(os.Stdout, textformat.WriterOptions{Separator: "="})
+	if err := w.WriteLine([]byte("# stock")); err != nil {
+		log.Fatal(err)
+	}
 	if err := w.WritePair([]byte("quince"), []byte("3")); err != nil {
 		log.Fatal(err)
 	}
 	if err := w.Flush(); err != nil {
 		log.Fatal(err)
 	}
-	// Output: quince=3
+	// Output:
+	// # stock
+	// quince=3
 }
 
 func ExampleParseJSON() {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/hfmt/hfmt/internal/floattext"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -205,7 +206,7 @@ const smallestPlain = 1e-4
 // appendFloat appends the shortest digits that read back as f, and never as an integer.
 func appendFloat(dst []byte, f float64, bits int) []byte {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
-		return record.AppendJavaFloat(dst, f, bits)
+		return floattext.AppendJava(dst, f, bits)
 	}
-	return record.AppendPythonFloat(dst, f, bits)
+	return floattext.AppendPython(dst, f, bits)
 }

@@ -1,13 +1,11 @@
 package writable
 
-import (
-	"github.com/hfmt/hfmt/record"
-)
+import "github.com/hfmt/hfmt/record"
 
-// ClassFor returns the class that holds values of type t: the one that they were
+// classFor returns the class that holds values of type t: the one that they were
 // stored as, or else the one that PySpark would choose and can read. A nil type
 // gives NullWritable. A type that no such class holds is [record.ErrLossy].
-func ClassFor(t *record.Type) (*Class, error) {
+func classFor(t *record.Type) (*Class, error) {
 	switch {
 	case t == nil:
 		return nullClass, nil
@@ -45,7 +43,7 @@ func Choose(name, layout string, t *record.Type, lossy bool) (*Class, error) {
 	if layout != "" && t != nil && t.Kind >= record.List {
 		return nil, record.Errorf(record.ErrUsage, "a layout needs the name of the class to write; give it with --key-class or --value-class")
 	}
-	c, err := ClassFor(t)
+	c, err := classFor(t)
 	if err != nil && lossy {
 		return textClass, nil
 	}
@@ -66,7 +64,7 @@ func chooseNamed(name, layout, stored string, t *record.Type) (*Class, error) {
 	if !c.Opaque() || stored == "" {
 		return c, nil
 	}
-	from, err := ClassFor(t)
+	from, err := classFor(t)
 	if err != nil {
 		return nil, err
 	}

@@ -149,7 +149,7 @@ func TestVInts(t *testing.T) {
 	} {
 		data := spell(t, text)
 		wantBytes(t, text, writable.AppendVInt(nil, n), data)
-		if got, size := writable.ReadVInt(data); got != n || size != len(data) || writable.VIntSize(data[0]) != size {
+		if got, size := writable.ReadVInt(data); got != n || size != len(data) {
 			t.Errorf("%s reads as %d in %d bytes", text, got, size)
 		}
 		if _, size := writable.ReadVInt(data[:len(data)-1]); size != 0 {

@@ -47,7 +47,7 @@ func NewCodec[T any](class *Class, limits record.Limits) (*Codec[T], error) {
 	case class == nil && own:
 		c.class, err = ForHeader(w.WritableClass(), "")
 	case class == nil:
-		c.class, err = ClassFor(c.binding.Type())
+		c.class, err = classFor(c.binding.Type())
 	case own && class.name != w.WritableClass():
 		err = record.Errorf(record.ErrUsage, "the class is %s, but %T is %s", class.name, c.held, w.WritableClass())
 	}

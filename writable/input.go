@@ -143,7 +143,7 @@ func (in *Input) VInt() int64 {
 	n, size := ReadVInt(in.data[in.at:])
 	if size == 0 {
 		if size = 1; in.Len() > 0 {
-			size = VIntSize(in.data[in.at])
+			size = vintSize(in.data[in.at])
 		}
 		in.short(int64(size))
 		return 0

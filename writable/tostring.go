@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/hfmt/hfmt/internal/floattext"
 	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/record"
 )
@@ -66,7 +67,7 @@ func appendPlain(dst []byte, v record.Value, inOrder bool) []byte {
 	case record.Int:
 		return strconv.AppendInt(dst, v.Int(), 10)
 	case record.Float:
-		return record.AppendJavaFloat(dst, v.Float(), v.Tag().Bits())
+		return floattext.AppendJava(dst, v.Float(), v.Tag().Bits())
 	case record.String, record.Decimal:
 		return append(dst, v.Bytes()...)
 	case record.Bytes:

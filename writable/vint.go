@@ -2,9 +2,6 @@ package writable
 
 import "math/bits"
 
-// MaxVIntSize is the most bytes that a vint takes.
-const MaxVIntSize = 9
-
 // A vint from smallestInline up is its one byte. A lower first byte gives the
 // sign and the number of bytes that follow.
 const (
@@ -33,8 +30,8 @@ func appendLongVInt(dst []byte, n int64) []byte {
 	return dst
 }
 
-// VIntSize returns how many bytes a vint has, given its first.
-func VIntSize(first byte) int {
+// vintSize returns how many bytes a vint has, given its first.
+func vintSize(first byte) int {
 	switch lead := int(int8(first)); {
 	case lead >= smallestInline:
 		return 1
@@ -57,7 +54,7 @@ func ReadVInt(b []byte) (n int64, size int) {
 }
 
 func readLongVInt(b []byte) (n int64, size int) {
-	if size = VIntSize(b[0]); size > len(b) {
+	if size = vintSize(b[0]); size > len(b) {
 		return 0, 0
 	}
 	for _, c := range b[1:size] {

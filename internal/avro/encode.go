@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/tabular"
 	"github.com/hfmt/hfmt/record"
 )
@@ -12,19 +13,19 @@ import (
 type Encoder struct {
 	*Target
 	converter tabular.Converter
-	row       *record.Cells
-	cells     []*record.Cells // for each struct
-	plain     []byte          // the records that are in no block yet
+	row       *fit.Cells
+	cells     []*fit.Cells // for each struct
+	plain     []byte       // the records that are in no block yet
 	count     int
 	blocks    []byte
 }
 
 // NewEncoder returns an Encoder for the target's Writers.
 func (t *Target) NewEncoder() *Encoder {
-	e := &Encoder{Target: t, row: t.schema.Cells()}
+	e := &Encoder{Target: t, row: fit.CellsOf(t.schema)}
 	e.converter.Lossy = t.Lossy
 	for _, s := range t.structs {
-		e.cells = append(e.cells, s.Cells())
+		e.cells = append(e.cells, fit.FieldsOf(s.Type))
 	}
 	return e
 }

@@ -5,7 +5,6 @@ package compat
 import (
 	"bytes"
 	"encoding/base64"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,10 +46,13 @@ func (dir writableFiles) values(t *testing.T, name string) (class string, values
 	if err != nil {
 		t.Fatal(err)
 	}
-	for rec := range r.All() {
+	for rec, err := range r.All() {
+		if err != nil {
+			t.Fatal(err)
+		}
 		values = append(values, bytes.Clone(rec.Value))
 	}
-	if err := errors.Join(r.Err(), r.Close()); err != nil {
+	if err := r.Close(); err != nil {
 		t.Fatal(err)
 	}
 	return r.Header().ValueClass, values

@@ -4,6 +4,7 @@ package delimited
 import (
 	"math"
 
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/plural"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
@@ -13,7 +14,7 @@ import (
 type caster struct {
 	tree  *record.Tree
 	lossy bool // leave out fields that a type lacks
-	cells map[*record.Type]*record.Cells
+	cells map[*record.Type]*fit.Cells
 }
 
 // AddParsed adds the scalar of type t that text spells, as it would be read from a cell.
@@ -210,9 +211,9 @@ func (c *caster) castStruct(v record.Value, t *record.Type) error {
 func (c *caster) fieldsOf(v record.Value, t *record.Type) ([]record.Value, error) {
 	if c.cells[t] == nil {
 		if c.cells == nil {
-			c.cells = map[*record.Type]*record.Cells{}
+			c.cells = map[*record.Type]*fit.Cells{}
 		}
-		c.cells[t] = t.Cells()
+		c.cells[t] = fit.FieldsOf(t)
 	}
 	if v.Kind() != record.List {
 		if cells, err := c.cells[t].OfValue(v); err == nil {

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -23,14 +24,14 @@ func (o CSVOptions) Check() error { return checkSeparator(o.Separator) }
 type CSVWriter struct {
 	CSVOptions
 	columns []record.Field
-	cells   *record.Cells
+	cells   *fit.Cells
 	special [256]bool // bytes that make a cell need quotes
 	text    []byte
 }
 
 // NewCSVWriter returns a writer of the columns of schema.
 func NewCSVWriter(schema *record.Schema, opts CSVOptions) *CSVWriter {
-	w := &CSVWriter{CSVOptions: opts, columns: schema.Columns(), cells: schema.Cells()}
+	w := &CSVWriter{CSVOptions: opts, columns: schema.Columns(), cells: fit.CellsOf(schema)}
 	marks := "\"\r\n" + opts.Separator[:1]
 	// A reader that finds no separator in a row looks for another, and so does a spreadsheet.
 	if len(w.columns) == 1 || opts.Excel {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hfmt/hfmt/internal/floattext"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -96,7 +97,7 @@ func (e *evidence) add(value string) {
 			n.Not(n)
 		}
 		e.bits = max(e.bits, n.BitLen()+1)
-	case notNumber == nil && !math.IsNaN(f) && !math.IsInf(f, 0) && string(record.AppendJavaFloat(nil, f, 64)) == value:
+	case notNumber == nil && !math.IsNaN(f) && !math.IsInf(f, 0) && string(floattext.AppendJava(nil, f, 64)) == value:
 		e.double = true
 	case spells(time.DateOnly):
 		e.date = true

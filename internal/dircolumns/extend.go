@@ -6,6 +6,7 @@ import (
 
 	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/delimited"
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -80,7 +81,7 @@ func (e *Extension) extend(b *record.Batch) error {
 }
 
 func (e *Extension) rowAdder(rows *record.Rows, values []record.Ref) func(record.Record) error {
-	builder, splitter := record.NewRowBuilder(e.columns), e.stored.Cells()
+	builder, splitter := record.NewRowBuilder(e.columns), fit.CellsOf(e.stored)
 	builder.Reset(rows)
 	return func(rec record.Record) error {
 		cells, err := splitter.Of(rec)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hfmt/hfmt/internal/delimited"
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
 )
@@ -26,7 +27,7 @@ func separatedValues(name, separator, summary string) *Format {
 	}
 }
 
-func needsNames(*WriteOptions, *record.Schema) record.Needs { return record.Needs{Value: record.Names} }
+func needsNames(*WriteOptions, *record.Schema) fit.Needs { return fit.Needs{Value: fit.Names} }
 
 func openCSV(in *Input, opts *ReadOptions, separator string) (*File, error) {
 	rows, err := opts.rowOptions()

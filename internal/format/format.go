@@ -5,6 +5,7 @@ package format
 import (
 	"io"
 
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -30,7 +31,7 @@ type Format struct {
 	Show func(opts *WriteOptions) Printer
 
 	// Needs, if set, says how much of the schema Target must be given. declared may be nil.
-	Needs func(opts *WriteOptions, declared *record.Schema) record.Needs
+	Needs func(opts *WriteOptions, declared *record.Schema) fit.Needs
 	// Target checks the options and prepares to write. It is nil for a format that
 	// is only read. schema is nil if nothing was needed and nothing is declared.
 	Target func(opts *WriteOptions, schema *record.Schema) (*Target, error)

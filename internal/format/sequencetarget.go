@@ -7,18 +7,19 @@ import (
 	"strings"
 
 	"github.com/hfmt/hfmt/codec"
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/sequencefile"
 	"github.com/hfmt/hfmt/writable"
 )
 
 // needsClasses asks for the type of each side whose class the user did not name.
-func needsClasses(opts *WriteOptions, _ *record.Schema) (needs record.Needs) {
+func needsClasses(opts *WriteOptions, _ *record.Schema) (needs fit.Needs) {
 	if opts.KeyClass == "" {
-		needs.Key = record.Shallow
+		needs.Key = fit.Shallow
 	}
 	if opts.ValueClass == "" {
-		needs.Value = record.Shallow
+		needs.Value = fit.Shallow
 	}
 	return needs
 }

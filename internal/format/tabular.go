@@ -9,6 +9,7 @@ import (
 
 	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/internal/avro"
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/parquet"
 	"github.com/hfmt/hfmt/internal/tabular"
 	"github.com/hfmt/hfmt/record"
@@ -33,7 +34,7 @@ func startsWith(magic string) func(*Input, *ReadOptions) bool {
 	return func(in *Input, _ *ReadOptions) bool { return bytes.HasPrefix(in.Head, []byte(magic)) }
 }
 
-func needsAllTypes(*WriteOptions, *record.Schema) record.Needs { return record.AllTypes }
+func needsAllTypes(*WriteOptions, *record.Schema) fit.Needs { return fit.AllTypes }
 
 func (o *ReadOptions) tabular() tabular.ReaderOptions {
 	return tabular.ReaderOptions{Only: o.Only, Lossy: o.Lossy, Limits: o.Limits}
@@ -99,7 +100,7 @@ func parquetTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := parquet.NewTarget(schema.Closed(), parquet.WriterOptions{
+	t, err := parquet.NewTarget(fit.Closed(schema), parquet.WriterOptions{
 		Codec: chosen, RowGroupSize: opts.BlockSize, Metadata: opts.Metadata, Lossy: opts.Lossy, Jobs: opts.Jobs,
 	})
 	return &Target{
@@ -148,7 +149,7 @@ func avroTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := avro.NewTarget(schema.Closed(), avro.WriterOptions{
+	t, err := avro.NewTarget(fit.Closed(schema), avro.WriterOptions{
 		Codec: all[chosen], BlockSize: opts.BlockSize, Metadata: opts.Metadata, Sync: opts.Sync, Lossy: opts.Lossy,
 	})
 	return &Target{

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
 )
@@ -98,16 +99,16 @@ func jsonSource(text string) batchSource {
 
 // writeTable writes the batches with the types that they declare or, failing that, show.
 func writeTable(f *Format, opts WriteOptions, batches batchSource) ([]byte, error) {
-	var survey record.Survey
+	var survey fit.Survey
 	var schema *record.Schema
 	err := batches(func(b *record.Batch) error {
 		schema = b.Schema
-		return survey.Add(b, record.AllTypes)
+		return survey.Add(b, fit.AllTypes)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if !schema.Covers(record.AllTypes) {
+	if !fit.Covers(schema, fit.AllTypes) {
 		schema = survey.Schema()
 	}
 	target, err := f.Target(&opts, schema)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
+	"github.com/hfmt/hfmt/internal/floattext"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -58,7 +59,7 @@ func appendLabeled(dst []byte, v record.Value, label []byte) []byte {
 	case record.Int:
 		return strconv.AppendInt(dst, v.Int(), 10)
 	case record.Float:
-		return record.AppendJavaFloat(dst, v.Float(), v.Tag().Bits())
+		return floattext.AppendJava(dst, v.Float(), v.Tag().Bits())
 	case record.Decimal:
 		if text, ok := record.AppendScientific(dst, v.Bytes()); ok {
 			return text

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/output"
 	"github.com/hfmt/hfmt/record"
 )
@@ -14,15 +15,15 @@ func (j *Job) Schema(ctx context.Context) (*record.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	if src.Uniform && src.Schema.Covers(record.AllTypes) {
+	if src.Uniform && fit.Covers(src.Schema, fit.AllTypes) {
 		return src.Schema, nil
 	}
 	src.Retain()
-	schema, err := output.Survey(ctx, src, record.AllTypes, j.Running.Jobs, nil)
+	schema, err := output.Survey(ctx, src, fit.AllTypes, j.Running.Jobs, nil)
 	if err != nil {
 		return nil, err
 	}
-	schema = schema.Closed()
-	check := engine.ProcessFunc(func(b *record.Batch, _ engine.Position) error { return schema.CheckTypes(b) })
+	schema = fit.Closed(schema)
+	check := engine.ProcessFunc(func(b *record.Batch, _ engine.Position) error { return fit.CheckTypes(schema, b) })
 	return schema, engine.Run(ctx, src, engine.Task{Jobs: j.Running.Jobs, NewConsumer: func() engine.Consumer { return check }})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -14,8 +15,8 @@ import (
 // stream cannot start over, so there the survey comes first.
 func (d *Destination) Save(ctx context.Context, src *engine.Source) error {
 	types := typing{src.Schema, d.needs(src.Schema)}
-	declared := types.needs == record.Needs{} || src.Schema != nil && src.Schema.Covers(types.needs)
-	settled := types.needs == record.Needs{} || declared && src.Uniform
+	declared := types.needs == fit.Needs{} || src.Schema != nil && fit.Covers(src.Schema, types.needs)
+	settled := types.needs == fit.Needs{} || declared && src.Uniform
 	if !settled || d.Runs > 1 {
 		src.Retain()
 	}
@@ -67,9 +68,9 @@ func RunEnd(total int64, i, runs int) int64 {
 	return total/all*n + total%all*n/all // total*n/all, without overflow
 }
 
-func (d *Destination) needs(declared *record.Schema) record.Needs {
+func (d *Destination) needs(declared *record.Schema) fit.Needs {
 	if d.Format.Needs == nil {
-		return record.Needs{}
+		return fit.Needs{}
 	}
 	return d.Format.Needs(&d.WriteOptions, declared)
 }

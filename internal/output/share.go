@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/storage"
 	"github.com/hfmt/hfmt/record"
 )
@@ -12,7 +13,7 @@ import (
 type Shared struct {
 	Options Options
 	Storage storage.Shared
-	Needs   record.Needs
+	Needs   fit.Needs
 	Schema  *record.Schema
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -14,7 +15,7 @@ const guessedRecords = 1000
 // typing is the schema that an output is written with, and how much of it the format relies on.
 type typing struct {
 	schema *record.Schema
-	needs  record.Needs
+	needs  fit.Needs
 }
 
 // surprise is a record that the schema does not hold.
@@ -23,10 +24,10 @@ type surprise struct{ error }
 func (s surprise) Unwrap() error { return s.error }
 
 func (t typing) check(b *record.Batch) error {
-	if t.needs == (record.Needs{}) {
+	if t.needs == (fit.Needs{}) {
 		return nil
 	}
-	if err := t.schema.Check(b, t.needs); err != nil {
+	if err := fit.Check(t.schema, b, t.needs); err != nil {
 		return surprise{err}
 	}
 	return nil
@@ -38,7 +39,7 @@ func IsSurprise(err error) bool {
 	return surprised
 }
 
-func guess(ctx context.Context, src *engine.Source, needs record.Needs, limit *int64) (*record.Schema, error) {
+func guess(ctx context.Context, src *engine.Source, needs fit.Needs, limit *int64) (*record.Schema, error) {
 	if limit == nil || *limit > guessedRecords {
 		limit = new(int64(guessedRecords))
 	}
@@ -46,7 +47,7 @@ func guess(ctx context.Context, src *engine.Source, needs record.Needs, limit *i
 }
 
 // Survey reads src, or its first limit records, and returns the types that hold for them all.
-func Survey(ctx context.Context, src *engine.Source, needs record.Needs, jobs int, limit *int64) (*record.Schema, error) {
+func Survey(ctx context.Context, src *engine.Source, needs fit.Needs, jobs int, limit *int64) (*record.Schema, error) {
 	found, err := Find(ctx, src, needs, jobs, limit)
 	if err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func Survey(ctx context.Context, src *engine.Source, needs record.Needs, jobs in
 }
 
 // Find is Survey for records that are only a part of the whole.
-func Find(ctx context.Context, src *engine.Source, needs record.Needs, jobs int, limit *int64) (total Findings, err error) {
+func Find(ctx context.Context, src *engine.Source, needs fit.Needs, jobs int, limit *int64) (total Findings, err error) {
 	flow := flow{jobs: jobs, limit: limit, newSink: func() sink { return &surveySink{total: &total, needs: needs} }}
 	err = flow.run(ctx, src)
 	return total, err
@@ -63,7 +64,7 @@ func Find(ctx context.Context, src *engine.Source, needs record.Needs, jobs int,
 
 // Findings is what a survey has learned so far.
 type Findings struct {
-	Types      record.Survey
+	Types      fit.Survey
 	HasRecords bool
 }
 
@@ -74,20 +75,20 @@ func (f *Findings) Merge(later *Findings) {
 }
 
 // Schema returns the types that hold for all the records or, if there were none, the declared ones.
-func (f *Findings) Schema(declared *record.Schema, needs record.Needs) *record.Schema {
+func (f *Findings) Schema(declared *record.Schema, needs fit.Needs) *record.Schema {
 	switch {
 	case f.HasRecords:
 		return f.Types.Schema()
-	case declared != nil && declared.Covers(needs):
+	case declared != nil && fit.Covers(declared, needs):
 		return declared
 	default:
-		return declared.Closed()
+		return fit.Closed(declared)
 	}
 }
 
 type surveySink struct {
 	total *Findings
-	needs record.Needs
+	needs fit.Needs
 	batch Findings
 }
 

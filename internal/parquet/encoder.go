@@ -5,6 +5,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/tabular"
 	"github.com/hfmt/hfmt/record"
 )
@@ -31,18 +32,18 @@ func (c *column) addLevels(l *leaf, at levels) {
 type Encoder struct {
 	*layout
 	converter tabular.Converter
-	row       *record.Cells
-	cells     []*record.Cells // for each struct
+	row       *fit.Cells
+	cells     []*fit.Cells // for each struct
 	columns   []column
 	rows      int
 }
 
 // NewEncoder returns an Encoder for the target's Writers.
 func (t *Target) NewEncoder() *Encoder {
-	e := &Encoder{layout: t.layout, row: t.schema.Cells(), columns: make([]column, len(t.leaves))}
+	e := &Encoder{layout: t.layout, row: fit.CellsOf(t.schema), columns: make([]column, len(t.leaves))}
 	e.converter.Lossy = t.Lossy
 	for _, s := range t.structs[:t.root.id] {
-		e.cells = append(e.cells, s.Cells())
+		e.cells = append(e.cells, fit.FieldsOf(s))
 	}
 	return e
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/hfmt/hfmt/internal/floattext"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -119,7 +120,7 @@ func appendFloat(dst []byte, f float64, bits int) []byte {
 	case math.IsInf(f, -1):
 		return append(dst, "-inf"...)
 	default:
-		return record.AppendPythonFloat(dst, f, bits)
+		return floattext.AppendPython(dst, f, bits)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -31,7 +32,7 @@ type Options struct {
 type Table struct {
 	opts    Options
 	columns []record.Field
-	cells   *record.Cells
+	cells   *fit.Cells
 	text    []byte
 	ends    []int // of each cell in text
 	rows    int64
@@ -40,7 +41,7 @@ type Table struct {
 
 // New returns an empty table with the columns of schema.
 func New(schema *record.Schema, opts Options) *Table {
-	return &Table{opts: opts, columns: schema.Columns(), cells: schema.Cells()}
+	return &Table{opts: opts, columns: schema.Columns(), cells: fit.CellsOf(schema)}
 }
 
 // Fill replaces the rows with b's records, or as many of them as can matter.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/shuffle"
 	"github.com/hfmt/hfmt/record"
 )
@@ -11,7 +12,7 @@ import (
 // selector does a plan's work on one batch at a time.
 type selector struct {
 	*plan
-	cells      *record.Cells
+	cells      *fit.Cells
 	maker      cellMaker
 	refusesNaN []bool // for each of the table's columns
 	out        record.Batch
@@ -19,7 +20,7 @@ type selector struct {
 }
 
 func newSelector(p *plan, tr *trace) *selector {
-	s := &selector{plan: p, cells: p.table.schema.Cells()}
+	s := &selector{plan: p, cells: fit.CellsOf(p.table.schema)}
 	for _, column := range p.table.columns {
 		s.refusesNaN = append(s.refusesNaN, column.typ.Kind == record.Float && tr.uses[column]&^comparedAsNumber != 0)
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/output"
 	"github.com/hfmt/hfmt/record"
 )
@@ -29,13 +30,13 @@ func (t *table) describe(c *connection) (err error) {
 	if t.source, err = t.Open(nil); err != nil {
 		return err
 	}
-	t.schema, t.declared = t.source.Schema, t.source.Uniform && t.source.Schema.Covers(record.AllTypes)
+	t.schema, t.declared = t.source.Schema, t.source.Uniform && fit.Covers(t.source.Schema, fit.AllTypes)
 	if !t.declared {
 		t.source.Retain()
-		if t.schema, err = output.Survey(c.ctx, t.source, record.AllTypes, c.Jobs, nil); err != nil {
+		if t.schema, err = output.Survey(c.ctx, t.source, fit.AllTypes, c.Jobs, nil); err != nil {
 			return err
 		}
-		t.schema = t.schema.Closed()
+		t.schema = fit.Closed(t.schema)
 	}
 	fields := t.schema.Columns()
 	if len(fields) == 0 {

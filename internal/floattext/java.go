@@ -1,4 +1,5 @@
-package record
+// Package floattext spells floats as Java and Python do.
+package floattext
 
 import (
 	"bytes"
@@ -6,9 +7,9 @@ import (
 	"strconv"
 )
 
-// AppendJavaFloat appends what Float.toString (bits 32) or Double.toString
+// AppendJava appends what Float.toString (bits 32) or Double.toString
 // (bits 64) gives on JDK 19 and later: 1.0, 0.001, 1.0E7, NaN, -Infinity.
-func AppendJavaFloat(dst []byte, f float64, bits int) []byte {
+func AppendJava(dst []byte, f float64, bits int) []byte {
 	switch size := math.Abs(f); {
 	case math.IsNaN(f):
 		return append(dst, "NaN"...)

@@ -1,6 +1,10 @@
-package record
+package fit
 
-import "math"
+import (
+	"math"
+
+	"github.com/hfmt/hfmt/record"
+)
 
 // surveyor builds shapes. Its clock puts first appearances in order, whichever shapes they are in.
 type surveyor struct {
@@ -14,19 +18,19 @@ func (sv *surveyor) tick() int64 {
 }
 
 // note records a value of the given kind, which is not Null.
-func (sv *surveyor) note(s *shape, kind Kind, tag Tag) {
+func (sv *surveyor) note(s *shape, kind record.Kind, tag record.Tag) {
 	if s.kinds == 0 {
 		s.first, s.firstTag, s.since = kind, tag, sv.tick()
 	}
 	s.addKind(kind, tag)
 }
 
-func (s *shape) addKind(kind Kind, tag Tag) {
+func (s *shape) addKind(kind record.Kind, tag record.Tag) {
 	if s.kinds.has(kind) {
 		tag = uniteTags(kind, s.tags[kind], tag)
 	}
 	s.kinds, s.tags[kind] = s.kinds|1<<kind, tag
-	if kind >= List && s.contents == nil {
+	if kind >= record.List && s.contents == nil {
 		s.contents = &contents{}
 	}
 }
@@ -39,22 +43,22 @@ func (s *shape) addClass(class string) {
 }
 
 // observe adds a value, down to the given depth.
-func (sv *surveyor) observe(s *shape, v Value, depth Depth) {
-	if depth == Untyped || v.Kind() == Null {
+func (sv *surveyor) observe(s *shape, v record.Value, depth Depth) {
+	if depth == Untyped || v.Kind() == record.Null {
 		return
 	}
-	n := v.node()
+	n := head{v.Kind(), v.Tag()}
 	tag := typeTag(n.kind, n.tag)
 	switch n.kind {
-	case Int:
-		tag = intTag(n)
+	case record.Int:
+		tag = intTag(v)
 		s.largest = max(s.largest, magnitude(v.Int()))
-	case Decimal:
+	case record.Decimal:
 		digits, scale := decimalDigits(v.Bytes())
 		s.digits, s.scale = max(s.digits, digits), max(s.scale, scale)
-	case Time, Timestamp:
+	case record.Time, record.Timestamp:
 		s.nanos = s.nanos || hasNanos(v)
-	case String:
+	case record.String:
 		if spellsNonFinite(v) {
 			s.nonFinite = true
 			return
@@ -62,15 +66,15 @@ func (sv *surveyor) observe(s *shape, v Value, depth Depth) {
 	}
 	sv.note(s, n.kind, tag)
 	switch {
-	case n.kind == List:
+	case n.kind == record.List:
 		sv.observeList(s.contents, v, depth.inside())
-	case n.kind > List && depth != Shallow:
+	case n.kind > record.List && depth != Shallow:
 		sv.observeEntries(s.contents, v, depth.inside())
 	}
 }
 
-func (sv *surveyor) observeList(c *contents, v Value, depth Depth) {
-	byPosition := v.Tag() == Tuple && v.Len() <= manyFields
+func (sv *surveyor) observeList(c *contents, v record.Value, depth Depth) {
+	byPosition := v.Tag() == record.Tuple && v.Len() <= manyFields
 	c.lists = c.lists || !byPosition
 	for i, item := 0, v.First(); i < v.Len(); i, item = i+1, item.Next() {
 		if byPosition {
@@ -81,11 +85,11 @@ func (sv *surveyor) observeList(c *contents, v Value, depth Depth) {
 	}
 }
 
-func (sv *surveyor) observeEntries(c *contents, v Value, depth Depth) {
-	c.dicts = c.dicts || v.Kind() == Map && v.Tag() != JSON
+func (sv *surveyor) observeEntries(c *contents, v record.Value, depth Depth) {
+	c.dicts = c.dicts || v.Kind() == record.Map && v.Tag() != record.JSON
 	at := 0
 	for key, value := range v.Entries() {
-		if !c.keyed && (key.Kind() != String || len(c.fields) > maxFields) {
+		if !c.keyed && (key.Kind() != record.String || len(c.fields) > maxFields) {
 			sv.fold(c)
 		}
 		if c.keyed {
@@ -127,32 +131,32 @@ func (sv *surveyor) field(c *contents, name string, named int64) int {
 }
 
 // declare adds what a declared type says. It may leave some to be observed.
-func (sv *surveyor) declare(s *shape, t *Type) {
+func (sv *surveyor) declare(s *shape, t *record.Type) {
 	if t == nil {
 		return
 	}
 	s.addClass(t.Class)
-	if t.Kind == Null || t.Open && t.Kind < List {
+	if t.Kind == record.Null || t.Open && t.Kind < record.List {
 		return
 	}
 	sv.note(s, t.Kind, typeTag(t.Kind, t.Tag))
 	switch t.Kind {
-	case Int:
+	case record.Int:
 		s.largest = max(s.largest, math.MaxInt64>>(64-t.Tag.Bits()))
-	case Decimal:
+	case record.Decimal:
 		s.digits, s.scale = max(s.digits, t.Precision-t.Scale), max(s.scale, t.Scale)
-	case Time, Timestamp:
-		s.nanos = s.nanos || t.Scale == NanoScale
-	case List:
+	case record.Time, record.Timestamp:
+		s.nanos = s.nanos || t.Scale == record.NanoScale
+	case record.List:
 		s.lists = true
 		sv.declare(&s.elem, t.Elem)
-	case Map:
+	case record.Map:
 		if !t.Open {
 			sv.fold(s.contents)
 			sv.declare(&s.key, t.Key)
 			sv.declare(&s.value, t.Elem)
 		}
-	case Struct:
+	case record.Struct:
 		for _, f := range t.Fields {
 			sv.declare(sv.under(s.contents, f.Name, sv.tick()), f.Type)
 		}
@@ -165,7 +169,7 @@ func (sv *surveyor) under(c *contents, name string, named int64) *shape {
 		at := sv.field(c, name, named)
 		return &c.fields[at].shape
 	}
-	sv.unite(&c.key, &shape{kinds: 1 << String, first: String, since: named}, 0)
+	sv.unite(&c.key, &shape{kinds: 1 << record.String, first: record.String, since: named}, 0)
 	return &c.value
 }
 
@@ -183,7 +187,7 @@ func (sv *surveyor) unite(s, from *shape, delay int64) {
 	if from.kinds != 0 && (s.kinds == 0 || from.since+delay < s.since) {
 		s.first, s.firstTag, s.since = from.first, from.firstTag, from.since+delay
 	}
-	for kind := Bool; kind <= Struct; kind++ {
+	for kind := record.Bool; kind <= record.Struct; kind++ {
 		if from.kinds.has(kind) {
 			s.addKind(kind, from.tags[kind])
 		}

@@ -1,4 +1,4 @@
-package record
+package fit
 
 import (
 	"errors"
@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/hfmt/hfmt/record"
 )
 
 // Values for tests, spelled in Go. The last four hold keys and values in turn.
@@ -20,11 +22,11 @@ type (
 	objectOf    []any
 	dictOf      []any
 	rowOf       []any
-	stamp       Tag
+	stamp       record.Tag
 )
 
-func addLiteral(t *Tree, literal any) Ref {
-	container := func(kind Kind, tag Tag, items []any, each int) Ref {
+func addLiteral(t *record.Tree, literal any) record.Ref {
+	container := func(kind record.Kind, tag record.Tag, items []any, each int) record.Ref {
 		ref := t.Begin(kind, tag)
 		for _, item := range items {
 			addLiteral(t, item)
@@ -35,45 +37,45 @@ func addLiteral(t *Tree, literal any) Ref {
 	case bool:
 		return t.AddBool(v)
 	case int:
-		return t.AddInt(Plain, int64(v))
+		return t.AddInt(record.Plain, int64(v))
 	case int8:
-		return t.AddInt(Int8, int64(v))
+		return t.AddInt(record.Int8, int64(v))
 	case int64:
-		return t.AddInt(Int64, v)
+		return t.AddInt(record.Int64, v)
 	case float32:
-		return t.AddFloat(Float32, float64(v))
+		return t.AddFloat(record.Float32, float64(v))
 	case float64:
-		return t.AddFloat(Plain, v)
+		return t.AddFloat(record.Plain, v)
 	case string:
-		return t.AddString(Plain, v)
+		return t.AddString(record.Plain, v)
 	case jsonText:
-		return t.AddString(JSON, string(v))
+		return t.AddString(record.JSON, string(v))
 	case decimalText:
-		return t.AddBytes(Decimal, Plain, []byte(v))
+		return t.AddBytes(record.Decimal, record.Plain, []byte(v))
 	case stamp:
-		return t.AddMoment(Timestamp, Tag(v), Moment{})
+		return t.AddMoment(record.Timestamp, record.Tag(v), record.Moment{})
 	case []any:
-		return container(List, Plain, v, 1)
+		return container(record.List, record.Plain, v, 1)
 	case tupleOf:
-		return container(List, Tuple, v, 1)
+		return container(record.List, record.Tuple, v, 1)
 	case objectOf:
-		return container(Map, JSON, v, 2)
+		return container(record.Map, record.JSON, v, 2)
 	case dictOf:
-		return container(Map, Plain, v, 2)
+		return container(record.Map, record.Plain, v, 2)
 	case rowOf:
-		return container(Struct, Row, v, 2)
+		return container(record.Struct, record.Row, v, 2)
 	default:
 		return t.AddNull()
 	}
 }
 
-func batchOfLiterals(literals ...any) *Batch {
-	b := &Batch{Offset: NoOffset}
+func batchOfLiterals(literals ...any) *record.Batch {
+	b := &record.Batch{Offset: record.NoOffset}
 	for _, literal := range literals {
 		if pair, ok := literal.(pairOf); ok {
 			b.Rows.AddRecord(addLiteral(&b.Rows.Tree, pair[0]), addLiteral(&b.Rows.Tree, pair[1]))
 		} else {
-			b.Rows.AddRecord(NoKey, addLiteral(&b.Rows.Tree, literal))
+			b.Rows.AddRecord(record.NoKey, addLiteral(&b.Rows.Tree, literal))
 		}
 	}
 	return b
@@ -81,7 +83,7 @@ func batchOfLiterals(literals ...any) *Batch {
 
 var deep = AllTypes
 
-func surveyOf(t testing.TB, needs Needs, batches ...*Batch) *Schema {
+func surveyOf(t testing.TB, needs Needs, batches ...*record.Batch) *record.Schema {
 	t.Helper()
 	var all, one Survey
 	for _, b := range batches {
@@ -94,8 +96,8 @@ func surveyOf(t testing.TB, needs Needs, batches ...*Batch) *Schema {
 	return all.Schema()
 }
 
-func spell(s *Schema) string {
-	return strings.TrimSuffix(strings.TrimPrefix(StructOf(Row, s.Columns()).String(), "struct<"), ">")
+func spell(s *record.Schema) string {
+	return strings.TrimSuffix(strings.TrimPrefix(record.StructOf(record.Row, s.Columns()).String(), "struct<"), ">")
 }
 
 func TestSurveyWidens(t *testing.T) {
@@ -112,7 +114,7 @@ func TestSurveyWidens(t *testing.T) {
 		{"value:string", []any{jsonText("NaN"), jsonText("x")}},
 		{"value:decimal(7,3)", []any{decimalText("-0.125"), 1234, decimalText("NaN")}},
 		{"value:decimal(8,4)", []any{decimalText("1.2E+3"), decimalText("15e-4")}},
-		{"value:timestamp", []any{stamp(Zoned), stamp(Instant)}},
+		{"value:timestamp", []any{stamp(record.Zoned), stamp(record.Instant)}},
 		{"key:string,value:int", []any{1, pairOf{"a", 2}}},
 		{"b:double,a:string", []any{objectOf{"b", 1}, dictOf{"a", "x", "b", 0.5}}},
 		{"value:map<int,string>", []any{dictOf{1, "x"}}},
@@ -131,7 +133,7 @@ func TestSurveyWidens(t *testing.T) {
 		if got := spell(schema); got != c.want {
 			t.Errorf("%v: got %s, want %s", c.records, got, c.want)
 		}
-		if err := schema.Check(b, deep); err != nil {
+		if err := Check(schema, b, deep); err != nil {
 			t.Errorf("%v: %v", c.records, err)
 		}
 	}
@@ -139,10 +141,10 @@ func TestSurveyWidens(t *testing.T) {
 
 func TestCheckFindsWhatWidens(t *testing.T) {
 	nanos := batchOfLiterals()
-	nanos.Rows.AddRecord(NoKey, nanos.Rows.AddMoment(Timestamp, Plain, Moment{Nanos: 1}))
+	nanos.Rows.AddRecord(record.NoKey, nanos.Rows.AddMoment(record.Timestamp, record.Plain, record.Moment{Nanos: 1}))
 	for i, c := range []struct {
 		depth        Depth
-		first, later *Batch
+		first, later *record.Batch
 	}{
 		{Shallow, batchOfLiterals(1), batchOfLiterals(1 << 40)},
 		{Shallow, batchOfLiterals([]any{}), batchOfLiterals([]any{1})},
@@ -153,14 +155,14 @@ func TestCheckFindsWhatWidens(t *testing.T) {
 		{Deep, batchOfLiterals(nil), batchOfLiterals(true)},
 		{Deep, batchOfLiterals(float32(1)), batchOfLiterals(0.1)},
 		{Deep, batchOfLiterals(decimalText("1.5")), batchOfLiterals(10)},
-		{Deep, batchOfLiterals(stamp(Plain)), nanos},
+		{Deep, batchOfLiterals(stamp(record.Plain)), nanos},
 		{Deep, batchOfLiterals(pairOf{1, dictOf{"a", 1}}), batchOfLiterals(pairOf{1, dictOf{"b", "x"}})},
 	} {
 		needs := Needs{c.depth, c.depth}
-		if err := surveyOf(t, needs, c.first).Check(c.later, needs); !errors.Is(err, ErrLossy) {
+		if err := Check(surveyOf(t, needs, c.first), c.later, needs); !errors.Is(err, record.ErrLossy) {
 			t.Errorf("case %d, guessed: got %v", i, err)
 		}
-		if err := surveyOf(t, needs, c.first, c.later).Check(c.later, needs); err != nil {
+		if err := Check(surveyOf(t, needs, c.first, c.later), c.later, needs); err != nil {
 			t.Errorf("case %d, surveyed: %v", i, err)
 		}
 	}
@@ -170,12 +172,12 @@ func TestCheckNamesTheRecordAndField(t *testing.T) {
 	for want, records := range map[string][]any{
 		`record 2: field "a.b": the type is string here but int elsewhere`: {objectOf{"a", objectOf{"b", 5}}, objectOf{"a", objectOf{"b", "5"}}},
 		`record 3: field "key": the type is boolean here but string`:       {pairOf{"a", 1}, pairOf{nil, 1}, pairOf{true, 1}},
-		`record 2: the type is timestamp here but timestamp_ntz`:           {stamp(Plain), stamp(Zoned)},
+		`record 2: the type is timestamp here but timestamp_ntz`:           {stamp(record.Plain), stamp(record.Zoned)},
 		`record 1: the field "a" occurs twice`:                             {objectOf{"a", 1, "a", 2}},
 	} {
 		b := batchOfLiterals(records...)
-		err := surveyOf(t, deep, b).Check(b, deep)
-		if !errors.Is(err, ErrLossy) || !strings.HasPrefix(err.Error(), want) {
+		err := Check(surveyOf(t, deep, b), b, deep)
+		if !errors.Is(err, record.ErrLossy) || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -183,39 +185,39 @@ func TestCheckNamesTheRecordAndField(t *testing.T) {
 
 type neverDecoded struct{ t *testing.T }
 
-func (e neverDecoded) Decode(*Batch) error {
+func (e neverDecoded) Decode(*record.Batch) error {
 	e.t.Error("the batch was decoded")
 	return nil
 }
 
 func TestDeclaredTypesNeedNoDecoding(t *testing.T) {
-	declared := func(tag Tag, class string) *Batch {
-		return &Batch{Encoding: neverDecoded{t}, Values: make([]Span, 1), Schema: &Schema{
-			Key: &Type{Kind: Int, Tag: tag, Class: class}, Value: &Type{Kind: Map, Open: true, Class: "MapWritable"},
+	declared := func(tag record.Tag, class string) *record.Batch {
+		return &record.Batch{Encoding: neverDecoded{t}, Values: make([]record.Span, 1), Schema: &record.Schema{
+			Key: &record.Type{Kind: record.Int, Tag: tag, Class: class}, Value: &record.Type{Kind: record.Map, Open: true, Class: "MapWritable"},
 		}}
 	}
 	shallow := Needs{Shallow, Shallow}
-	ints, longs := declared(Int32, "IntWritable"), declared(Int64, "LongWritable")
-	if s := surveyOf(t, shallow, ints, ints); s.Key.Class != "IntWritable" || s.Check(ints, shallow) != nil {
+	ints, longs := declared(record.Int32, "IntWritable"), declared(record.Int64, "LongWritable")
+	if s := surveyOf(t, shallow, ints, ints); s.Key.Class != "IntWritable" || Check(s, ints, shallow) != nil {
 		t.Errorf("one class: got %+v", s.Key)
 	}
 	s := surveyOf(t, shallow, ints, longs)
-	if want := (Type{Kind: Int, Tag: Int64}); !reflect.DeepEqual(*s.Key, want) || s.Value.Class != "MapWritable" {
+	if want := (record.Type{Kind: record.Int, Tag: record.Int64}); !reflect.DeepEqual(*s.Key, want) || s.Value.Class != "MapWritable" {
 		t.Errorf("two classes: got %+v and %+v", s.Key, s.Value)
 	}
-	if err := errors.Join(s.Check(ints, shallow), s.Check(longs, shallow)); err != nil {
+	if err := errors.Join(Check(s, ints, shallow), Check(s, longs, shallow)); err != nil {
 		t.Error(err)
 	}
-	if !ints.Schema.Covers(shallow) || !ints.Schema.Covers(Needs{Names, Names}) || ints.Schema.Covers(deep) {
+	if !Covers(ints.Schema, shallow) || !Covers(ints.Schema, Needs{Names, Names}) || Covers(ints.Schema, deep) {
 		t.Error("an open Map covers all but Deep")
 	}
 }
 
 func TestCheckSeesWiderDeclaredTypes(t *testing.T) {
 	narrow, wide := batchOfLiterals(rowOf{"a", nil}), batchOfLiterals(rowOf{"a", nil})
-	narrow.Schema = SchemaOf([]Field{{"a", &Type{Kind: Decimal, Precision: 3}}})
-	wide.Schema = SchemaOf([]Field{{"a", &Type{Kind: Decimal, Precision: 4, Scale: 2}}})
-	if err := narrow.Schema.Check(wide, deep); !errors.Is(err, ErrLossy) {
+	narrow.Schema = record.SchemaOf([]record.Field{{"a", &record.Type{Kind: record.Decimal, Precision: 3}}})
+	wide.Schema = record.SchemaOf([]record.Field{{"a", &record.Type{Kind: record.Decimal, Precision: 4, Scale: 2}}})
+	if err := Check(narrow.Schema, wide, deep); !errors.Is(err, record.ErrLossy) {
 		t.Errorf("got %v", err)
 	}
 	if got := spell(surveyOf(t, deep, narrow, wide)); got != "a:decimal(5,2)" {
@@ -224,7 +226,7 @@ func TestCheckSeesWiderDeclaredTypes(t *testing.T) {
 }
 
 func randomLiteral(r *rand.Rand, depth int) any {
-	scalars := []any{nil, 1, 1 << 40, int8(1), 0.5, float32(1), decimalText("1.25"), jsonText("NaN"), "x", true, stamp(Plain), stamp(Zoned)}
+	scalars := []any{nil, 1, 1 << 40, int8(1), 0.5, float32(1), decimalText("1.25"), jsonText("NaN"), "x", true, stamp(record.Plain), stamp(record.Zoned)}
 	if depth == 0 || r.IntN(3) == 0 {
 		return scalars[r.IntN(1+r.IntN(len(scalars)))]
 	}
@@ -255,9 +257,9 @@ func TestSurveyDoesNotDependOnBatches(t *testing.T) {
 		if err := s.Add(b, needs); err != nil {
 			t.Fatal(err)
 		}
-		if err := whole.Check(b, needs); depth == Deep && (err != nil) != (s.key.clashes() || s.value.clashes()) {
+		if err := Check(whole, b, needs); depth == Deep && (err != nil) != (s.key.clashes() || s.value.clashes()) {
 			t.Fatalf("%#v as %s: Check gives %v", records, spell(whole), err)
-		} else if err != nil && surveyOf(t, deep, b).Check(b, deep) == nil {
+		} else if err != nil && Check(surveyOf(t, deep, b), b, deep) == nil {
 			t.Fatalf("%#v at depth %d as %s: %v, though all its types agree", records, depth, spell(whole), err)
 		}
 	}
@@ -299,7 +301,7 @@ func BenchmarkCheck(b *testing.B) {
 	batch := batchOfLiterals(records...)
 	schema := surveyOf(b, deep, batch)
 	for b.Loop() {
-		if err := schema.Check(batch, deep); err != nil {
+		if err := Check(schema, batch, deep); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -1,6 +1,10 @@
-package record
+package fit
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/hfmt/hfmt/record"
+)
 
 // MarshalBinary returns all that the survey has learned, for another process of the same version to merge.
 func (s *Survey) MarshalBinary() ([]byte, error) {
@@ -14,7 +18,7 @@ func (s *Survey) UnmarshalBinary(data []byte) error {
 	s.Reset()
 	w := wire{data: data, reading: true}
 	if s.transfer(&w); w.short || len(w.data) > 0 {
-		return Errorf(ErrCorrupt, "the survey of types is damaged")
+		return record.Errorf(record.ErrCorrupt, "the survey of types is damaged")
 	}
 	return nil
 }

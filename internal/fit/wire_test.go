@@ -1,21 +1,23 @@
-package record
+package fit
 
 import (
 	"reflect"
 	"testing"
+
+	"github.com/hfmt/hfmt/record"
 )
 
 func TestASurveyCrossesToAnotherProcessWhole(t *testing.T) {
-	var b Batch
+	var b record.Batch
 	rows := &b.Rows
 	for i := range 40 {
-		key := rows.AddInt(Plain, -1<<i)
-		entries := rows.Begin(Map, Plain)
-		rows.AddString(Plain, string(rune('A'+i)))
-		tuple := rows.Begin(List, Tuple)
-		rows.AddBytes(Decimal, Plain, []byte("-12.345"))
-		rows.AddMoment(Timestamp, Zoned, Moment{Nanos: 1})
-		rows.AddString(JSON, "NaN")
+		key := rows.AddInt(record.Plain, -1<<i)
+		entries := rows.Begin(record.Map, record.Plain)
+		rows.AddString(record.Plain, string(rune('A'+i)))
+		tuple := rows.Begin(record.List, record.Tuple)
+		rows.AddBytes(record.Decimal, record.Plain, []byte("-12.345"))
+		rows.AddMoment(record.Timestamp, record.Zoned, record.Moment{Nanos: 1})
+		rows.AddString(record.JSON, "NaN")
 		rows.End(tuple, 3)
 		rows.AddRecord(key, rows.End(entries, 1))
 	}

@@ -1,18 +1,20 @@
-package record
+package fit
 
 import (
 	"bytes"
 	"strconv"
+
+	"github.com/hfmt/hfmt/record"
 )
 
 // shape is all that has been seen in one place of the records. It keeps the facts
 // of every kind, not only of the one that wins, so that uniting shapes loses nothing.
 type shape struct {
 	kinds    kindSet
-	first    Kind
-	firstTag Tag
-	since    int64           // the surveyor's clock at the first value that is not null
-	tags     [Struct + 1]Tag // for each kind, the tag that holds all its values
+	first    record.Kind
+	firstTag record.Tag
+	since    int64                         // the surveyor's clock at the first value that is not null
+	tags     [record.Struct + 1]record.Tag // for each kind, the tag that holds all its values
 	class    string
 
 	classSeen bool
@@ -44,17 +46,23 @@ type shapeField struct {
 	shape
 }
 
+// head is what a value is, read once.
+type head struct {
+	kind record.Kind
+	tag  record.Tag
+}
+
 type kindSet uint16
 
 const (
-	numberKinds kindSet = 1<<Int | 1<<Float | 1<<Decimal
-	entryKinds  kindSet = 1<<Map | 1<<Struct
+	numberKinds kindSet = 1<<record.Int | 1<<record.Float | 1<<record.Decimal
+	entryKinds  kindSet = 1<<record.Map | 1<<record.Struct
 )
 
-func (s kindSet) has(k Kind) bool { return s>>k&1 != 0 }
+func (s kindSet) has(k record.Kind) bool { return s>>k&1 != 0 }
 
 // family returns the kinds that can share a type with k.
-func (k Kind) family() kindSet {
+func family(k record.Kind) kindSet {
 	switch {
 	case numberKinds.has(k):
 		return numberKinds
@@ -66,49 +74,49 @@ func (k Kind) family() kindSet {
 }
 
 // typeTag returns the part of a value's tag that belongs in its type.
-func typeTag(kind Kind, tag Tag) Tag {
+func typeTag(kind record.Kind, tag record.Tag) record.Tag {
 	switch {
-	case kind == Int && tag == Plain:
-		return Int64
-	case tag == Zoned:
-		return Instant
-	case kind == Int, tag == Float32, tag == LegacyUTF8, tag == Opaque, tag == MD5, tag == Instant, tag == Sorted:
+	case kind == record.Int && tag == record.Plain:
+		return record.Int64
+	case tag == record.Zoned:
+		return record.Instant
+	case kind == record.Int, tag == record.Float32, tag == record.LegacyUTF8, tag == record.Opaque, tag == record.MD5, tag == record.Instant, tag == record.Sorted:
 		return tag
 	default:
-		return Plain
+		return record.Plain
 	}
 }
 
 // intTag returns the tag of an Int's type, which for a plain one depends on its value.
-func intTag(n *node) Tag {
-	switch {
-	case n.tag != Plain:
-		return n.tag
-	case int64(n.word) == int64(int32(n.word)):
-		return Int32
+func intTag(v record.Value) record.Tag {
+	switch n := v.Int(); {
+	case v.Tag() != record.Plain:
+		return v.Tag()
+	case n == int64(int32(n)):
+		return record.Int32
 	default:
-		return Int64
+		return record.Int64
 	}
 }
 
 // clashingZones is the tag of times with and without a zone, which share no type.
-const clashingZones = Zoned
+const clashingZones = record.Zoned
 
 // uniteTags returns the tag of the type that holds values of both tags.
-func uniteTags(kind Kind, a, b Tag) Tag {
+func uniteTags(kind record.Kind, a, b record.Tag) record.Tag {
 	switch {
 	case a == b:
 		return a
-	case kind == Time || kind == Timestamp:
+	case kind == record.Time || kind == record.Timestamp:
 		return clashingZones
-	case kind != Int:
-		return Plain
-	case a >= VInt && b >= VInt:
-		return VLong
+	case kind != record.Int:
+		return record.Plain
+	case a >= record.VInt && b >= record.VInt:
+		return record.VLong
 	case a.Bits() == 64 || b.Bits() == 64:
-		return Int64
+		return record.Int64
 	default:
-		return min(max(a, b), Int32)
+		return min(max(a, b), record.Int32)
 	}
 }
 
@@ -148,11 +156,11 @@ func decimalDigits(text []byte) (digits, scale int) {
 	return 0, scale
 }
 
-func hasNanos(v Value) bool { return v.Moment().Nanos%1000 != 0 }
+func hasNanos(v record.Value) bool { return v.Moment().Nanos%1000 != 0 }
 
 // spellsNonFinite reports whether v is a JSON string that may stand for a float.
-func spellsNonFinite(v Value) bool {
-	if v.Tag() != JSON {
+func spellsNonFinite(v record.Value) bool {
+	if v.Tag() != record.JSON {
 		return false
 	}
 	text := v.Bytes()

@@ -1,9 +1,13 @@
-package record
+// Package fit fits records to a schema: it learns their types where none are declared,
+// checks later records against those, and takes a record apart into its columns.
+package fit
 
 import (
 	"cmp"
 	"slices"
 	"strconv"
+
+	"github.com/hfmt/hfmt/record"
 )
 
 const (
@@ -16,7 +20,7 @@ const (
 //
 // A type widens to hold all that was seen: null to anything, an int to a long,
 // an integer to a decimal or a double, a Struct to more fields. Of types that
-// share nothing the first is kept, so that [Schema.Check] finds the other.
+// share nothing the first is kept, so that [Check] finds the other.
 type Survey struct {
 	surveyor
 	key, value shape
@@ -29,9 +33,9 @@ func (s *Survey) Reset() { *s = Survey{} }
 
 // Add learns from b as much as needs asks for, which must be the same each time.
 // It decodes b only if b.Schema does not say enough.
-func (s *Survey) Add(b *Batch, needs Needs) error {
+func (s *Survey) Add(b *record.Batch, needs Needs) error {
 	s.needs = needs
-	keyKnown, valueKnown := b.Schema.covers(needs)
+	keyKnown, valueKnown := covers(b.Schema, needs)
 	s.addDeclared(b, valueKnown)
 	if keyKnown && valueKnown {
 		return nil
@@ -55,17 +59,17 @@ func (s *Survey) Add(b *Batch, needs Needs) error {
 	return err
 }
 
-func (s *Survey) addDeclared(b *Batch, valueKnown bool) {
+func (s *Survey) addDeclared(b *record.Batch, valueKnown bool) {
 	switch declared := b.Schema; {
 	case declared == nil || declared.Value == nil:
 		if b.Len() > 0 || b.Packed {
 			s.key.addClass("")
 			s.value.addClass("")
 		}
-	case declared.Key == nil && declared.Value.Open && declared.Value.Kind == Null:
+	case declared.Key == nil && declared.Value.Open && declared.Value.Kind == record.Null:
 		s.key.addClass("")
 		s.value.addClass(declared.Value.Class)
-	case declared.Key == nil && !valueKnown && declared.Value.Kind == Map:
+	case declared.Key == nil && !valueKnown && declared.Value.Kind == record.Map:
 		s.value.addClass(declared.Value.Class) // its keys may turn out to be columns
 	default:
 		s.pairs = s.pairs || declared.Key != nil
@@ -111,125 +115,125 @@ func (sv *surveyor) foldBeyond(s *shape, most int) int {
 }
 
 // Schema returns the types that hold all that was added. What was not needed is Open.
-func (s *Survey) Schema() *Schema {
+func (s *Survey) Schema() *record.Schema {
 	if s.pairs {
 		needs := s.needs.ofPair()
-		return &Schema{Key: s.key.resolve(needs.Key), Value: s.value.resolve(needs.Value)}
+		return &record.Schema{Key: s.key.resolve(needs.Key), Value: s.value.resolve(needs.Value)}
 	}
 	switch v, depth := &s.value, s.needs.Value; {
 	case depth >= Names && entryKinds.has(v.first) && len(v.fields) > 0:
-		return &Schema{Value: v.withClass(v.asStruct(depth.inside()))}
-	case depth >= Names && v.first == List && !v.lists && len(v.items) > 0:
-		return &Schema{Value: v.withClass(v.asTuple(depth.inside()))}
+		return &record.Schema{Value: v.withClass(v.asStruct(depth.inside()))}
+	case depth >= Names && v.first == record.List && !v.lists && len(v.items) > 0:
+		return &record.Schema{Value: v.withClass(v.asTuple(depth.inside()))}
 	default:
-		return &Schema{Value: v.resolve(depth)}
+		return &record.Schema{Value: v.resolve(depth)}
 	}
 }
 
 // Closed returns s with void for whatever it leaves open, as suits an output with no records. s may be nil.
-func (s *Schema) Closed() *Schema {
-	if s.Covers(AllTypes) {
+func Closed(s *record.Schema) *record.Schema {
+	if Covers(s, AllTypes) {
 		return s
 	}
 	survey := Survey{needs: AllTypes}
-	survey.addDeclared(&Batch{Schema: s}, false)
+	survey.addDeclared(&record.Batch{Schema: s}, false)
 	return survey.Schema()
 }
 
-func (s *shape) withClass(t *Type) *Type {
+func (s *shape) withClass(t *record.Type) *record.Type {
 	t.Class = s.class
 	return t
 }
 
 // kind returns the kind of the type that s resolves to, taking a Struct for a Map.
-func (s *shape) kind() Kind {
+func (s *shape) kind() record.Kind {
 	switch {
-	case s.first == Null && s.nonFinite:
-		return String
+	case s.first == record.Null && s.nonFinite:
+		return record.String
 	case entryKinds.has(s.first):
-		return Map
+		return record.Map
 	case !numberKinds.has(s.first):
 		return s.first
-	case s.kinds.has(Float) || s.nonFinite:
-		return Float
-	case s.kinds.has(Decimal):
-		return Decimal
+	case s.kinds.has(record.Float) || s.nonFinite:
+		return record.Float
+	case s.kinds.has(record.Decimal):
+		return record.Decimal
 	default:
-		return Int
+		return record.Int
 	}
 }
 
-func (s *shape) resolve(depth Depth) *Type {
+func (s *shape) resolve(depth Depth) *record.Type {
 	kind := s.kind()
-	t := &Type{Kind: kind, Tag: s.tags[kind]}
+	t := &record.Type{Kind: kind, Tag: s.tags[kind]}
 	switch {
-	case depth == Untyped || depth == Names && kind == Null:
-		return &Type{Open: true}
+	case depth == Untyped || depth == Names && kind == record.Null:
+		return &record.Type{Open: true}
 	case depth == Names:
 		t.Open = true
-	case kind == Float && (s.kinds.has(Int) || s.kinds.has(Decimal) || s.nonFinite):
-		t.Tag = Plain
-	case kind == Decimal:
+	case kind == record.Float && (s.kinds.has(record.Int) || s.kinds.has(record.Decimal) || s.nonFinite):
+		t.Tag = record.Plain
+	case kind == record.Decimal:
 		t.Precision, t.Scale = max(1, max(s.digits, countDigits(s.largest))+s.scale), s.scale
-	case kind == Time || kind == Timestamp:
+	case kind == record.Time || kind == record.Timestamp:
 		if t.Tag = s.firstTag; s.nanos {
-			t.Scale = NanoScale
+			t.Scale = record.NanoScale
 		}
-	case kind == List:
+	case kind == record.List:
 		t = s.resolveList(depth)
-	case kind == Map && depth == Shallow:
-		if t.Open = true; !s.kinds.has(Map) {
-			t.Kind = Struct
+	case kind == record.Map && depth == Shallow:
+		if t.Open = true; !s.kinds.has(record.Map) {
+			t.Kind = record.Struct
 		}
-	case kind == Map:
+	case kind == record.Map:
 		t = s.resolveEntries()
 	}
 	return s.withClass(t)
 }
 
-func (s *shape) resolveList(depth Depth) *Type {
+func (s *shape) resolveList(depth Depth) *record.Type {
 	elem, alike := unionOf(append([]*shape{&s.elem}, s.items...))
 	if s.lists || alike {
-		return ListOf(elem.resolve(depth))
+		return record.ListOf(elem.resolve(depth))
 	}
 	if depth == Shallow {
-		return &Type{Kind: Struct, Tag: Tuple, Open: true}
+		return &record.Type{Kind: record.Struct, Tag: record.Tuple, Open: true}
 	}
 	return s.asTuple(depth)
 }
 
-func (s *shape) asTuple(depth Depth) *Type {
-	fields := make([]Field, len(s.items))
+func (s *shape) asTuple(depth Depth) *record.Type {
+	fields := make([]record.Field, len(s.items))
 	for i, item := range s.items {
-		fields[i] = Field{"_" + strconv.Itoa(i+1), item.resolve(depth)}
+		fields[i] = record.Field{"_" + strconv.Itoa(i+1), item.resolve(depth)}
 	}
-	return StructOf(Tuple, fields)
+	return record.StructOf(record.Tuple, fields)
 }
 
-func (s *shape) resolveEntries() *Type {
+func (s *shape) resolveEntries() *record.Type {
 	key, value := &s.key, &s.value
 	if len(s.fields) > 0 {
-		if s.kinds.has(Struct) || !s.dicts && len(s.fields) <= manyFields {
+		if s.kinds.has(record.Struct) || !s.dicts && len(s.fields) <= manyFields {
 			return s.asStruct(Deep)
 		}
 		var alike bool
 		if value, alike = unionOf(s.fieldShapes()); !alike && (len(s.fields) <= manyFields || value.clashes()) {
 			return s.asStruct(Deep)
 		}
-		key = &shape{first: String}
+		key = &shape{first: record.String}
 	}
-	t := MapOf(key.resolve(Deep), value.resolve(Deep))
-	t.Tag = s.tags[Map]
+	t := record.MapOf(key.resolve(Deep), value.resolve(Deep))
+	t.Tag = s.tags[record.Map]
 	return t
 }
 
-func (s *shape) asStruct(depth Depth) *Type {
-	var fields []Field
+func (s *shape) asStruct(depth Depth) *record.Type {
+	var fields []record.Field
 	byAge := func(a, b *shapeField) int { return cmp.Compare(a.named, b.named) }
 	for _, f := range slices.SortedFunc(slices.Values(s.fields), byAge) {
-		fields = append(fields, Field{f.name, f.resolve(depth)})
+		fields = append(fields, record.Field{f.name, f.resolve(depth)})
 	}
-	return StructOf(Row, fields)
+	return record.StructOf(record.Row, fields)
 }
 
 func (c *contents) fieldShapes() []*shape {
@@ -250,21 +254,21 @@ func unionOf(shapes []*shape) (union *shape, alike bool) {
 	for _, s := range shapes {
 		sv.unite(union, s, 0)
 	}
-	changed := func(s *shape) bool { return s.kind() != Null && s.kind() != union.kind() }
+	changed := func(s *shape) bool { return s.kind() != record.Null && s.kind() != union.kind() }
 	return union, !slices.ContainsFunc(shapes, changed) && !union.clashes()
 }
 
 // clashes reports whether some of the values seen do not fit the type that s resolves to.
 func (s *shape) clashes() bool {
 	switch kind := s.kind(); {
-	case s.kinds&^kind.family() != 0, s.tags[kind] == clashingZones, s.nonFinite && kind != Float && kind != String:
+	case s.kinds&^family(kind) != 0, s.tags[kind] == clashingZones, s.nonFinite && kind != record.Float && kind != record.String:
 		return true
-	case kind == List && s.lists:
+	case kind == record.List && s.lists:
 		elem, _ := unionOf(append([]*shape{&s.elem}, s.items...))
 		return elem.clashes()
-	case kind == List:
+	case kind == record.List:
 		return slices.ContainsFunc(s.items, (*shape).clashes)
-	case kind == Map:
+	case kind == record.Map:
 		return s.key.clashes() || s.value.clashes() || slices.ContainsFunc(s.fieldShapes(), (*shape).clashes)
 	default:
 		return false

@@ -1,13 +1,13 @@
-package record
+package floattext
 
 import (
 	"math"
 	"strconv"
 )
 
-// AppendPythonFloat appends the shortest digits that read back as a finite f at
+// AppendPython appends the shortest digits that read back as a finite f at
 // the given width, as Python's repr lays them out: 1.0, 0.0001, 1e-05, 1e+16.
-func AppendPythonFloat(dst []byte, f float64, bits int) []byte {
+func AppendPython(dst []byte, f float64, bits int) []byte {
 	const smallestPlain, largestPlain = 1e-4, 1e16
 	size := math.Abs(f)
 	if size >= largestPlain || size < smallestPlain && size != 0 {
