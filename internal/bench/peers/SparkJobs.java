@@ -1,4 +1,5 @@
 import java.util.Arrays;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.io.*;
 import org.apache.hadoop.mapred.SequenceFileOutputFormat;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -10,15 +11,15 @@ import scala.Tuple2;
 class SparkJobs {
   static final String LOGS = "key long, value string";
 
-  static Peer.Job named(String name, String in, String out, String[] args) {
+  static Peer.Job named(String name, String in, String out, String[] args) throws Exception {
     var spark = SparkSession.builder().master("local[*]").config("spark.ui.enabled", false)
         .config("spark.driver.host", "127.0.0.1").config("spark.driver.bindAddress", "127.0.0.1")
         .config("spark.log.level", "ERROR").config("spark.sql.shuffle.partitions", Peer.CORES)
         .config("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
-        .config("spark.hadoop.fs.file.impl", "org.apache.hadoop.fs.RawLocalFileSystem")
         .config("spark.hadoop.fs.local.block.size", 1L << 40).config("spark.hadoop.io.file.buffer.size", 64 << 10)
         .getOrCreate();
     var sc = JavaSparkContext.fromSparkContext(spark.sparkContext());
+    FileSystem.getLocal(sc.hadoopConfiguration()).setWriteChecksum(false); // hfmt writes no .crc either
     return switch (name) {
       case "table" -> () -> logs(spark, sc, in, args[0]).write().option("header", true).format(args[1]).save(out);
       case "word-count" -> () -> sc.textFile(in, Peer.CORES)

@@ -15,7 +15,6 @@ CONF = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.log.level": "ERROR",
-    "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
     "spark.hadoop.fs.local.block.size": str(1 << 40),
 }
 
@@ -31,6 +30,7 @@ def as_line(pair):
 
 def main(name, *args):
     sc = SparkContext("local[*]", "bench", conf=SparkConf().setAll(CONF.items()))
+    sc._jvm.org.apache.hadoop.fs.FileSystem.getLocal(sc._jsc.hadoopConfiguration()).setWriteChecksum(False)
     if name == "make":
         _, records, _, out = args
         sc.range(int(records), numSlices=CORES).map(user).saveAsPickleFile(out)
