@@ -79,7 +79,7 @@ func (c *Codec[T]) decode(data []byte) (err error) {
 		return nil
 	}
 	c.tree.Reset(data)
-	ref := c.class.quick.add(&c.tree, data, record.Span{End: uint32(len(data))})
+	ref := c.class.quick.add(&c.tree, data, []record.Span{{End: uint32(len(data))}})
 	if ref < 0 {
 		if ref, err = d.decode(c.class, data); err != nil {
 			return err

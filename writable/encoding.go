@@ -23,24 +23,27 @@ func (enc *Encoding) Schema() *record.Schema {
 
 // Decode adds b's records to its rows.
 func (enc *Encoding) Decode(b *record.Batch) error {
-	d := newDecoder(&b.Rows.Tree, enc.Limits)
+	rows := &b.Rows
+	keys, values := record.Ref(-1), record.Ref(-1)
+	if enc.Transcode == nil {
+		keys, values = enc.Key.quick.add(&rows.Tree, b.Data, b.Keys), enc.Value.quick.add(&rows.Tree, b.Data, b.Values)
+	}
+	if keys >= 0 && values >= 0 {
+		rows.AddRecords(keys, values, len(b.Values))
+		return nil
+	}
+	d := newDecoder(&rows.Tree, enc.Limits)
 	defer d.release()
 	d.transcode = enc.Transcode
-	rows := &b.Rows
-	keyForm, valueForm := enc.Key.quick, enc.Value.quick
-	if enc.Transcode != nil {
-		keyForm, valueForm = notQuick, notQuick
-	}
 	var err error
-	for i, span := range b.Values {
-		key := keyForm.add(&rows.Tree, b.Data, b.Keys[i])
-		if key < 0 {
+	for i := range b.Values {
+		key, value := keys+record.Ref(i), values+record.Ref(i)
+		if keys < 0 {
 			if key, err = d.decode(enc.Key, b.Key(i)); err != nil {
 				return b.Fail(i, explain("key", enc.Key, err))
 			}
 		}
-		value := valueForm.add(&rows.Tree, b.Data, span)
-		if value < 0 {
+		if values < 0 {
 			if value, err = d.decode(enc.Value, b.Value(i)); err != nil {
 				return b.Fail(i, explain("value", enc.Value, err))
 			}

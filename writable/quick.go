@@ -42,41 +42,57 @@ func quickFormOf(s shape) quickForm {
 	}
 }
 
-// add adds the value in a span of data, which is lent to t. It returns -1 for what the class's shape must read.
-func (f quickForm) add(t *record.Tree, data []byte, s record.Span) record.Ref {
-	b := data[s.Start:s.End]
-	switch f {
-	case quickText:
-		if len(b) > 0 && int(int8(b[0])) == len(b)-1 {
-			return t.AddLent(record.String, record.Plain, record.Span{Start: s.Start + 1, End: s.End})
-		}
-		if n, size := ReadVInt(b); size > 0 && n == int64(len(b)-size) {
-			return t.AddLent(record.String, record.Plain, record.Span{Start: s.Start + uint32(size), End: s.End})
-		}
-	case quickInt:
-		if len(b) == 4 {
-			return t.AddInt(record.Int32, int64(int32(binary.BigEndian.Uint32(b))))
-		}
-	case quickLong:
-		if len(b) == 8 {
-			return t.AddInt(record.Int64, int64(binary.BigEndian.Uint64(b)))
-		}
-	case quickDouble:
-		if len(b) == 8 {
-			return t.AddFloat(record.Plain, math.Float64frombits(binary.BigEndian.Uint64(b)))
-		}
-	case quickBytes:
-		if len(b) >= 4 && int(int32(binary.BigEndian.Uint32(b))) == len(b)-4 {
-			return t.AddLent(record.Bytes, record.Plain, record.Span{Start: s.Start + 4, End: s.End})
-		}
-	case quickNull:
-		if len(b) == 0 {
-			return t.AddNull()
-		}
-	case quickOpaque:
-		return t.AddLent(record.Bytes, record.Opaque, s)
+// add adds the values in spans of data, which is lent to t, and returns the place of the first.
+// It adds none, and returns -1, if the class's shape must read any of them.
+func (f quickForm) add(t *record.Tree, data []byte, spans []record.Span) record.Ref {
+	if f == notQuick {
+		return -1
 	}
-	return -1
+	first := t.Next()
+	if !f.fill(t.AddColumn(len(spans)), data, spans) {
+		t.Rewind(first)
+		return -1
+	}
+	return first
+}
+
+func (f quickForm) fill(column record.Column, data []byte, spans []record.Span) bool {
+	if f == quickText {
+		return fillTexts(column, data, spans)
+	}
+	for i, s := range spans {
+		switch b := data[s.Start:s.End]; {
+		case f == quickInt && len(b) == 4:
+			column.SetInt(i, record.Int32, int64(int32(binary.BigEndian.Uint32(b))))
+		case f == quickLong && len(b) == 8:
+			column.SetInt(i, record.Int64, int64(binary.BigEndian.Uint64(b)))
+		case f == quickDouble && len(b) == 8:
+			column.SetFloat(i, record.Plain, math.Float64frombits(binary.BigEndian.Uint64(b)))
+		case f == quickBytes && len(b) >= 4 && int(int32(binary.BigEndian.Uint32(b))) == len(b)-4:
+			column.SetLent(i, record.Bytes, record.Plain, record.Span{Start: s.Start + 4, End: s.End})
+		case f == quickNull && len(b) == 0:
+			column.SetNull(i)
+		case f == quickOpaque:
+			column.SetLent(i, record.Bytes, record.Opaque, s)
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+func fillTexts(column record.Column, data []byte, spans []record.Span) bool {
+	for i, s := range spans {
+		b, size := data[s.Start:s.End], 1
+		if len(b) == 0 || int(int8(b[0])) != len(b)-1 {
+			var n int64
+			if n, size = ReadVInt(b); size <= 0 || n != int64(len(b)-size) {
+				return false
+			}
+		}
+		column.SetLent(i, record.String, record.Plain, record.Span{Start: s.Start + uint32(size), End: s.End})
+	}
+	return true
 }
 
 // append appends v if it needs no conversion, and reports whether it did.
