@@ -2,7 +2,9 @@ package sequencefile
 
 import (
 	"iter"
+	"math"
 
+	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
 
@@ -18,6 +20,37 @@ type job struct {
 func (j *job) add(key, value []byte) {
 	j.addSizes(key, value)
 	j.sections[values] = append(j.sections[values], value...)
+}
+
+// addRun adds records until the job is full, and returns how many.
+func (j *job) addRun(data []byte, keySpans, valueSpans []record.Span, size int) (n int) {
+	room := size - len(j.sections[keys]) - len(j.sections[values])
+	for most := min(len(valueSpans), size-j.count); n < most && room > 0; n++ {
+		room -= int(keySpans[n].End-keySpans[n].Start) + int(valueSpans[n].End-valueSpans[n].Start)
+	}
+	j.count += n
+	j.sections[keySizes], j.sections[keys] = appendColumn(j.sections[keySizes], j.sections[keys], data, keySpans[:n])
+	j.sections[valueSizes], j.sections[values] = appendColumn(j.sections[valueSizes], j.sections[values], data, valueSpans[:n])
+	return n
+}
+
+func appendColumn(sizes, column, data []byte, spans []record.Span) (_, _ []byte) {
+	const word = 16 // a copy of a fixed size needs no call
+	for _, s := range spans {
+		size, at := int(s.End-s.Start), len(column)
+		if size > math.MaxInt8 {
+			sizes = writable.AppendVInt(sizes, int64(size))
+		} else {
+			sizes = append(sizes, byte(size))
+		}
+		if from := data[s.Start:]; size <= word && len(from) >= word && cap(column)-at >= word {
+			*(*[word]byte)(column[at : at+word]) = [word]byte(from)
+			column = column[:at+size]
+		} else {
+			column = append(column, from[:size]...)
+		}
+	}
+	return sizes, column
 }
 
 // addSizes adds a record, but for the bytes of its value.

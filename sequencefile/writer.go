@@ -144,7 +144,18 @@ func (w *Writer) Write(key, value []byte) error {
 }
 
 // WriteBatch adds the stored bytes of a batch's records, as Write does. A batch without Keys has empty ones.
-func (w *Writer) WriteBatch(b *record.Batch) error { return writeEach(b, w.Write) }
+func (w *Writer) WriteBatch(b *record.Batch) error {
+	if w.jobs == nil || len(b.Keys) == 0 || len(b.Data) >= hugeValue {
+		return writeEach(b, w.Write)
+	}
+	for at := 0; at < len(b.Values) && w.out.err == nil; {
+		j := w.jobs.Job()
+		if at += j.addRun(b.Data, b.Keys[at:], b.Values[at:], w.jobSize); j.full(w.jobSize) {
+			w.submit()
+		}
+	}
+	return w.out.err
+}
 
 func writeEach(b *record.Batch, write func(key, value []byte) error) error {
 	var key []byte

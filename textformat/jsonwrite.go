@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/hfmt/hfmt/internal/digits"
 	"github.com/hfmt/hfmt/internal/floattext"
 	"github.com/hfmt/hfmt/record"
 )
@@ -154,7 +155,7 @@ func appendScalar(dst []byte, v record.Value) []byte {
 	case record.String:
 		return appendString(dst, v.Bytes())
 	case record.Int:
-		return strconv.AppendInt(dst, v.Int(), 10)
+		return digits.Append(dst, v.Int())
 	case record.Null:
 		return append(dst, "null"...)
 	case record.Bool:
@@ -192,7 +193,7 @@ func AppendBare(dst []byte, v record.Value) []byte {
 	case record.Date, record.Time, record.Timestamp:
 		return record.AppendISO(dst, v)
 	case record.Int:
-		return strconv.AppendInt(dst, v.Int(), 10)
+		return digits.Append(dst, v.Int())
 	case record.Bool:
 		return strconv.AppendBool(dst, v.Bool())
 	default:

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/hfmt/hfmt/internal/digits"
 	"github.com/hfmt/hfmt/internal/floattext"
 	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/record"
@@ -65,7 +66,7 @@ func appendPlain(dst []byte, v record.Value, inOrder bool) []byte {
 	case record.Bool:
 		return strconv.AppendBool(dst, v.Bool())
 	case record.Int:
-		return strconv.AppendInt(dst, v.Int(), 10)
+		return digits.Append(dst, v.Int())
 	case record.Float:
 		return floattext.AppendJava(dst, v.Float(), v.Tag().Bits())
 	case record.String, record.Decimal:

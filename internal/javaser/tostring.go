@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
+	"github.com/hfmt/hfmt/internal/digits"
 	"github.com/hfmt/hfmt/internal/floattext"
 	"github.com/hfmt/hfmt/record"
 )
@@ -57,7 +58,7 @@ func appendLabeled(dst []byte, v record.Value, label []byte) []byte {
 	case record.Bool:
 		return strconv.AppendBool(dst, v.Bool())
 	case record.Int:
-		return strconv.AppendInt(dst, v.Int(), 10)
+		return digits.Append(dst, v.Int())
 	case record.Float:
 		return floattext.AppendJava(dst, v.Float(), v.Tag().Bits())
 	case record.Decimal:

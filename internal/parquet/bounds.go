@@ -37,6 +37,9 @@ func (l *leaf) compare(a, b []byte) int {
 }
 
 func boundsOf(l *leaf, values []byte) (b bounds) {
+	if l.physical == format.Int64 && len(values) > 0 {
+		return boundsOfLongs(values)
+	}
 	for len(values) > 0 {
 		size := l.sizeOfNext(values)
 		b.add(l, values[:size])
@@ -46,6 +49,15 @@ func boundsOf(l *leaf, values []byte) (b bounds) {
 		return bounds{unknown: true}
 	}
 	return bounds{least: bytes.Clone(b.least), most: bytes.Clone(b.most)}
+}
+
+func boundsOfLongs(values []byte) bounds {
+	least, most := int64(math.MaxInt64), int64(math.MinInt64)
+	for ; len(values) >= 8; values = values[8:] {
+		n := int64(binary.LittleEndian.Uint64(values))
+		least, most = min(least, n), max(most, n)
+	}
+	return bounds{least: binary.LittleEndian.AppendUint64(nil, uint64(least)), most: binary.LittleEndian.AppendUint64(nil, uint64(most))}
 }
 
 func (b *bounds) add(l *leaf, value []byte) {

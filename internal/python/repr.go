@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/hfmt/hfmt/internal/digits"
 	"github.com/hfmt/hfmt/internal/floattext"
 	"github.com/hfmt/hfmt/record"
 )
@@ -84,7 +85,7 @@ func appendUntyped(dst []byte, v record.Value) []byte {
 		}
 		return append(dst, "False"...)
 	case record.Int:
-		return strconv.AppendInt(dst, v.Int(), 10)
+		return digits.Append(dst, v.Int())
 	case record.Float:
 		return appendFloat(dst, v.Float(), 64)
 	case record.Decimal:
