@@ -123,11 +123,15 @@ func newSingleCodec[T any]() (*codec[T], error) {
 		}
 		return err
 	}
-	takesColumns := hasPairColumns(values.Type())
+	t := values.Type()
+	takesColumns, isCell := hasPairColumns(t), t.Kind != record.Null && t.Kind < record.Map
 	get := func(d *decoder, rec record.Record, element *T) error {
-		switch {
+		switch v := rec.Value; {
 		case rec.Key.Kind() == record.Null:
-			return getValue(d, values, rec.Value, element)
+			if isCell && v.Kind() == record.Struct && v.Len() == 1 { // a table of one column
+				v = v.First().Next()
+			}
+			return getValue(d, values, v, element)
 		case takesColumns:
 			return values.Get(batches.PairAsRow(&d.scratch, d.data, rec), element)
 		default:
@@ -136,7 +140,7 @@ func newSingleCodec[T any]() (*codec[T], error) {
 	}
 	isExact := func(b *record.Batch) bool {
 		_, isLines := b.Encoding.(textformat.Text)
-		return isLines && values.Type().Kind == record.String
+		return isLines && t.Kind == record.String
 	}
 	return &codec[T]{&record.Schema{Value: values.Type()}, add, get, isExact}, nil
 }

@@ -15,6 +15,8 @@ import (
 // push, so each element goes through all of them before the next one is read.
 type elements[T any] struct {
 	push func(emit func(T) error) error
+	// ctx ends when the elements are no longer wanted.
+	ctx context.Context
 	// from, if set, follows the record that the current element comes from.
 	from *cursor
 	// records, if set, holds just what the elements would be written as.
@@ -47,7 +49,7 @@ func (e *elements[T]) each(emit func(T) error) (err error) {
 
 // narrow returns the Dataset of what link makes of d's elements. link is given
 // the rest of the chain, and returns the chain with its own step in front.
-func narrow[T, U any](d Dataset[T], expands bool, link func(a *lazy.Action, emit func(U) error) func(T) error) Dataset[U] {
+func narrow[T, U any](d Dataset[T], expands bool, link func(ctx context.Context, emit func(U) error) func(T) error) Dataset[U] {
 	return derive[U](func(a *lazy.Action) (lazy.Flow, error) {
 		f, err := d.open(a)
 		if err != nil {
@@ -55,10 +57,10 @@ func narrow[T, U any](d Dataset[T], expands bool, link func(a *lazy.Action, emit
 		}
 		src := f.Then(nil, func() engine.Step {
 			var in *elements[T]
-			out := &elements[U]{push: func(emit func(U) error) error { return in.push(link(a, emit)) }}
+			out := &elements[U]{push: func(emit func(U) error) error { return in.push(link(in.ctx, emit)) }}
 			return func(b *record.Batch) (*record.Batch, error) {
 				in = elementsOf[T](b)
-				out.from = in.from
+				out.ctx, out.from = in.ctx, in.from
 				return out.carried(), nil
 			}
 		})
@@ -70,8 +72,8 @@ func narrow[T, U any](d Dataset[T], expands bool, link func(a *lazy.Action, emit
 // would come out the same if it were turned into Go values and back.
 func (c *codec[T]) bind(a *lazy.Action, src *engine.Source, isExact func(*record.Batch) bool) lazy.Flow {
 	return lazy.Flow{Source: src.Then(nil, func() engine.Step {
-		r := &recordReader[T]{codec: c, action: a}
-		out := &elements[T]{push: r.push, from: &r.cursor}
+		r := &recordReader[T]{codec: c, ctx: a.Ctx}
+		out := &elements[T]{push: r.push, ctx: a.Ctx, from: &r.cursor}
 		return func(b *record.Batch) (*record.Batch, error) {
 			if r.batch, out.records = b, nil; isExact(b) {
 				out.records = b
@@ -88,7 +90,7 @@ type recordReader[T any] struct {
 	cursor
 	decoder
 	codec   *codec[T]
-	action  *lazy.Action
+	ctx     context.Context
 	element T
 }
 
@@ -97,8 +99,8 @@ func (r *recordReader[T]) push(emit func(T) error) error {
 	decodeErr := b.Decode()
 	r.reset(b.Data)
 	for i := range b.Rows.Len() {
-		if r.action.Stopped() {
-			return context.Cause(r.action.Ctx)
+		if r.ctx.Err() != nil {
+			return context.Cause(r.ctx)
 		}
 		r.index = i
 		err := get(&r.decoder, b.Rows.At(i), &r.element)
@@ -123,7 +125,7 @@ func (c *cursor) locate(err error) error {
 // pieceOf returns a piece of one batch, whose elements push computes.
 func pieceOf[T any](continues bool, push func(ctx context.Context, emit func(T) error) error) engine.Piece {
 	return engine.Piece{Continues: continues, Open: func(ctx context.Context) (record.Reader, error) {
-		e := &elements[T]{push: func(emit func(T) error) error { return push(ctx, emit) }}
+		e := &elements[T]{ctx: ctx, push: func(emit func(T) error) error { return push(ctx, emit) }}
 		return &oneBatch{encoding: e}, nil
 	}}
 }

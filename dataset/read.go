@@ -113,10 +113,10 @@ func Parallelize[T any](values []T, partitions int) Dataset[T] {
 	// Pieces are small enough for even a few slow elements to use every core.
 	const pieces, mostInPiece = 256, 4096
 	size, parts := min(len(values)/pieces+1, mostInPiece), max(partitions, 1)
-	return derive[T](func(a *lazy.Action) (lazy.Flow, error) {
+	return derive[T](func(*lazy.Action) (lazy.Flow, error) {
 		src := new(engine.Source)
 		for i := range parts {
-			src.Partitions = append(src.Partitions, slicePartition(a, share(values, i, parts), size))
+			src.Partitions = append(src.Partitions, slicePartition(share(values, i, parts), size))
 		}
 		return lazy.Flow{Source: src}, nil
 	})
@@ -128,11 +128,11 @@ func share[T any](all []T, i, n int) []T {
 	return all[cut(i):cut(i+1)]
 }
 
-func slicePartition[T any](a *lazy.Action, values []T, pieceSize int) engine.Partition {
+func slicePartition[T any](values []T, pieceSize int) engine.Partition {
 	return func(yield func(engine.Piece) bool) {
 		for start := 0; start < len(values); start += pieceSize {
-			push := func(_ context.Context, emit func(T) error) error {
-				return emitAll(a, values[start:min(start+pieceSize, len(values))], emit)
+			push := func(ctx context.Context, emit func(T) error) error {
+				return emitAll(ctx, values[start:min(start+pieceSize, len(values))], emit)
 			}
 			if !yield(pieceOf(start > 0, push)) {
 				return
@@ -141,10 +141,10 @@ func slicePartition[T any](a *lazy.Action, values []T, pieceSize int) engine.Par
 	}
 }
 
-func emitAll[T any](a *lazy.Action, values []T, emit func(T) error) error {
+func emitAll[T any](ctx context.Context, values []T, emit func(T) error) error {
 	for _, v := range values {
-		if a.Stopped() {
-			return context.Cause(a.Ctx)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
 		}
 		if err := emit(v); err != nil {
 			return err

@@ -97,13 +97,11 @@ type streamWriter[T any] struct {
 }
 
 func (s *streamWriter[T]) write(b *record.Batch) error {
-	// Most batches fit, and so take no more of the engine's slots than they did.
-	const parcelSize = 4 * record.BatchSize
 	in, out := elementsOf[T](b), &s.buffers.out
 	s.from = in.from
 	s.begin()
 	err := in.each(func(element T) error {
-		if err := s.add(element); err != nil || s.out.Rows.Size() < parcelSize {
+		if err := s.add(element); err != nil || s.out.Rows.Size() < record.BatchSize {
 			return err
 		}
 		defer s.begin()

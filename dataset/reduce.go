@@ -45,7 +45,7 @@ func ReduceByKey[K, V any](d Dataset[Pair[K, V]], f func(a, b V) (V, error), by 
 
 // CountByValue pairs each different element with the number of times that it occurs.
 func CountByValue[T any](d Dataset[T], by *Partitioning) Dataset[Pair[T, int64]] {
-	ones := narrow(d, false, func(_ *lazy.Action, emit func(Pair[T, int64]) error) func(T) error {
+	ones := narrow(d, false, func(_ context.Context, emit func(Pair[T, int64]) error) func(T) error {
 		return func(element T) error { return emit(Pair[T, int64]{element, 1}) }
 	})
 	return ReduceByKey(ones, func(a, b int64) (int64, error) { return a + b, nil }, by)

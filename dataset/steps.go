@@ -3,13 +3,11 @@ package dataset
 import (
 	"context"
 	"iter"
-
-	"github.com/hfmt/hfmt/internal/lazy"
 )
 
 // Map returns what f makes of each element.
 func Map[T, U any](d Dataset[T], f func(T) (U, error)) Dataset[U] {
-	return narrow(d, false, func(_ *lazy.Action, emit func(U) error) func(T) error {
+	return narrow(d, false, func(_ context.Context, emit func(U) error) func(T) error {
 		return func(element T) error {
 			made, err := f(element)
 			if err != nil {
@@ -22,24 +20,24 @@ func Map[T, U any](d Dataset[T], f func(T) (U, error)) Dataset[U] {
 
 // FlatMap returns the elements of the slices that f makes.
 func FlatMap[T, U any](d Dataset[T], f func(T) ([]U, error)) Dataset[U] {
-	return narrow(d, true, func(a *lazy.Action, emit func(U) error) func(T) error {
+	return narrow(d, true, func(ctx context.Context, emit func(U) error) func(T) error {
 		return func(element T) error {
 			made, err := f(element)
 			if err != nil {
 				return err
 			}
-			return emitAll(a, made, emit)
+			return emitAll(ctx, made, emit)
 		}
 	})
 }
 
 // FlatMapSeq is [FlatMap] for iterators, such as strings.FieldsSeq. One may give more than memory holds.
 func FlatMapSeq[T, U any](d Dataset[T], f func(T) (iter.Seq[U], error)) Dataset[U] {
-	return narrow(d, true, func(a *lazy.Action, emit func(U) error) func(T) error {
+	return narrow(d, true, func(ctx context.Context, emit func(U) error) func(T) error {
 		var failure error
 		yield := func(made U) bool {
-			if failure == nil && a.Stopped() {
-				failure = context.Cause(a.Ctx)
+			if failure == nil && ctx.Err() != nil {
+				failure = context.Cause(ctx)
 			} else if failure == nil {
 				failure = emit(made)
 			}
@@ -58,7 +56,7 @@ func FlatMapSeq[T, U any](d Dataset[T], f func(T) (iter.Seq[U], error)) Dataset[
 
 // Filter returns the elements for which keep is true.
 func Filter[T any](d Dataset[T], keep func(T) (bool, error)) Dataset[T] {
-	return narrow(d, false, func(_ *lazy.Action, emit func(T) error) func(T) error {
+	return narrow(d, false, func(_ context.Context, emit func(T) error) func(T) error {
 		return func(element T) error {
 			if kept, err := keep(element); err != nil || !kept {
 				return err

@@ -33,10 +33,7 @@ func (c *compiler) structConverter(typ reflect.Type) (converter, error) {
 		types = append(types, record.Field{Name: f.name, Type: f.typ})
 	}
 	if c.dynamic.IsTuple != nil && c.dynamic.IsTuple(typ) {
-		for i := range types {
-			types[i].Name = "_" + strconv.Itoa(i+1)
-		}
-		return converter{record.StructOf(record.Tuple, types), all.addTuple, all.get}, nil
+		return all.tupleConverter(types), nil
 	}
 	tag := record.Row
 	if c.dynamic.PlainStructs {
@@ -92,6 +89,21 @@ func (all fields) add(t *record.Tree, tag record.Tag, v reflect.Value, depth int
 	}
 	t.End(ref, len(all))
 	return nil
+}
+
+// tupleConverter also reads the struct that a table holds a tuple as, whose fields are _1, _2 and so on.
+func (all fields) tupleConverter(types []record.Field) converter {
+	numbered := slices.Clone(all)
+	for i := range numbered {
+		numbered[i].name = "_" + strconv.Itoa(i+1)
+		types[i].Name = numbered[i].name
+	}
+	return converter{record.StructOf(record.Tuple, types), all.addTuple, func(v record.Value, dst reflect.Value) error {
+		if v.Kind() > record.List && v.Field("_1").Present() {
+			return numbered.get(v, dst)
+		}
+		return all.get(v, dst)
+	}}
 }
 
 func (all fields) addTuple(t *record.Tree, v reflect.Value, depth int) error {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync/atomic"
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/input"
@@ -15,7 +14,7 @@ import (
 )
 
 // Action is one run of a plan, and owns all that the run opens. One goroutine
-// prepares it; Ctx, Cancel and Stopped are for any.
+// prepares it; Ctx and Cancel are for any.
 type Action struct {
 	Options // with the defaults filled in
 	Ctx     context.Context
@@ -24,7 +23,6 @@ type Action struct {
 	// KeepsGroups says that groups outlive the action, and so must be in memory.
 	KeepsGroups bool
 
-	stopped atomic.Bool
 	inputs  map[*Input]*listing
 	held    []Held
 	closers []func()
@@ -47,7 +45,6 @@ func Run(ctx context.Context, node *Node, do func(*Action) error) error {
 	opts.Jobs, opts.Memory = engine.Jobs(opts.Jobs), cmp.Or(opts.Memory, shuffle.DefaultMemory)
 	a := &Action{Options: opts, Store: storage.New(storage.Options{}), inputs: map[*Input]*listing{}}
 	a.Ctx, a.Cancel = context.WithCancelCause(ctx)
-	context.AfterFunc(a.Ctx, func() { a.stopped.Store(true) })
 	defer a.close()
 	err := context.Cause(a.Ctx)
 	if err == nil {
@@ -73,9 +70,6 @@ func (a *Action) close() {
 	}
 	a.Store.Close()
 }
-
-// Stopped reports, soon after it happens, that the action has been cancelled. It is cheap enough for each element.
-func (a *Action) Stopped() bool { return a.stopped.Load() }
 
 // Defer has f called when the action ends.
 func (a *Action) Defer(f func()) { a.closers = append(a.closers, f) }
