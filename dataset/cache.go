@@ -15,7 +15,7 @@ import (
 )
 
 // Cache returns a Dataset whose first action computes all of d and keeps it for later
-// ones: packed, in up to half of that action's Memory, and beyond that in a temporary file.
+// ones: packed, in up to a quarter of that action's Memory, and beyond that in a temporary file.
 // Call release to free it, which waits for no action. Actions after that compute d afresh.
 func Cache[T any](d Dataset[T]) (cached Dataset[T], release func()) {
 	c := &cache{filling: make(chan struct{}, 1)}
@@ -119,7 +119,7 @@ const liveFactor = 2
 
 // keep copies src. The result has one user.
 func keep(a *lazy.Action, src *engine.Source) (*keptRecords, error) {
-	k := &keptRecords{spool: spool{dir: a.TempDir}, room: a.Budget().Memory / 2}
+	k := &keptRecords{spool: spool{dir: a.TempDir}, room: a.Budget().Memory / 2 / liveFactor}
 	k.users.Add(1)
 	err := engine.Run(a.Ctx, src, engine.Task{Jobs: a.Jobs, NewConsumer: func() engine.Consumer {
 		var packed []byte

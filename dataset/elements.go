@@ -97,7 +97,7 @@ type recordReader[T any] struct {
 func (r *recordReader[T]) push(emit func(T) error) error {
 	b, get := r.batch, r.codec.get
 	decodeErr := b.Decode()
-	r.reset(b.Data)
+	r.text.Reset(b.Data)
 	for i := range b.Rows.Len() {
 		if r.ctx.Err() != nil {
 			return context.Cause(r.ctx)

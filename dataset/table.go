@@ -120,6 +120,7 @@ func (t *table[V]) slotMemory() int { return len(t.slots) * int(reflect.TypeFor[
 func (t *table[V]) grow() {
 	old := t.slots
 	t.slots = make([]slot[V], 2*len(old))
+	clear(t.slots) // a fresh page that is read before it is written faults twice
 	for _, s := range old {
 		if s.key.size == 0 {
 			continue

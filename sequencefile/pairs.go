@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"io"
 	"iter"
+	"slices"
 
+	"github.com/hfmt/hfmt/internal/sharedtext"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
@@ -13,19 +15,24 @@ import (
 // Pairs ranges over the remaining records of r as Go values. K and V may be any
 // types that [writable.Codec] takes, a caller's own [writable.Writable] among them.
 // At a fault, or a value that its type cannot hold, the loop ends: check [Reader.Err].
+// Short strings share 16 KiB with their neighbours: use strings.Clone to keep a few of very many.
 func Pairs[K, V any](r *Reader) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		f := r.file
 		keys, keyErr := writable.NewCodec[K](f.encoding.Key, f.opts.Limits)
 		values, valueErr := writable.NewCodec[V](f.encoding.Value, f.opts.Limits)
 		rec, err := Record{Offset: record.NoOffset}, cmp.Or(keyErr, valueErr)
+		keyText, valueText := r.textOf(f.encoding.Key), r.textOf(f.encoding.Value)
 		for err == nil {
 			if rec, err = r.Next(); err != nil {
 				return
 			}
-			key, keyErr := decodeOwn(keys, rec.Key)
-			value, valueErr := decodeOwn(values, rec.Value)
-			if err = cmp.Or(keyErr, valueErr); err == nil && !yield(key, value) {
+			var key K
+			var value V
+			if key, err = decodeOwn(keys, r.batch.Key(r.next-1), keyText); err != nil {
+				break
+			}
+			if value, err = decodeOwn(values, r.batch.Value(r.next-1), valueText); err == nil && !yield(key, value) {
 				return
 			}
 		}
@@ -34,9 +41,23 @@ func Pairs[K, V any](r *Reader) iter.Seq2[K, V] {
 	}
 }
 
+// textOf returns where the strings of a class come from, or nil if it is not Text.
+func (r *Reader) textOf(class *writable.Class) *sharedtext.Window {
+	if class.Name() != "org.apache.hadoop.io.Text" || class.Type().Kind != record.String {
+		return nil
+	}
+	return &r.text
+}
+
 // decodeOwn gives the caller bytes that it may keep.
-func decodeOwn[T any](c *writable.Codec[T], data []byte) (T, error) {
-	value, err := c.Decode(data)
+func decodeOwn[T any](c *writable.Codec[T], data []byte, text *sharedtext.Window) (value T, err error) {
+	if s, ok := any(&value).(*string); ok && text != nil {
+		if n, size := writable.ReadVInt(data); size > 0 && n == int64(len(data)-size) {
+			*s = text.String(data[size:])
+			return value, nil
+		}
+	}
+	value, err = c.Decode(slices.Clip(data))
 	if lent, ok := any(&value).(*[]byte); ok {
 		*lent = bytes.Clone(*lent)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/hfmt/hfmt/internal/sharedtext"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -33,8 +34,9 @@ type Reader struct {
 
 	*scratch // held from the first read to the last
 
-	batch record.Batch // for Next
-	next  int          // in batch
+	batch record.Batch      // for Next
+	next  int               // in batch
+	text  sharedtext.Window // on batch, for Pairs
 }
 
 // scratch is the memory that a Reader needs only while it runs.
@@ -81,6 +83,7 @@ func (r *Reader) Next() (Record, error) {
 		if err := r.read(b); err != nil {
 			return Record{}, err
 		}
+		r.text.Reset(b.Data)
 	}
 	i := r.next
 	r.next++
