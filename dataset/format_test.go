@@ -102,6 +102,9 @@ func TestTheGoTypeDeclaresTheSchema(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.seq")
 	check(t, dataset.SequenceFile[string, int64]("../testdata/fruit.seq", nil).Save(t.Context(), "", path, nil))
 	equal(t, classesOf(t, path), []string{"Text", "LongWritable"})
+	like := &dataset.SaveOptions{Like: "../testdata/fruit.seq", Overwrite: true}
+	check(t, dataset.Parallelize([]pair{{"a", 1}}, 1).Save(t.Context(), "", path, like))
+	equal(t, classesOf(t, path), []string{"Text", "IntWritable"})
 
 	type staff struct {
 		Name string `hfmt:"name"`

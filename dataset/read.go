@@ -104,8 +104,8 @@ func BinaryFiles(path string, opts *ReadOptions) Dataset[Pair[string, []byte]] {
 	return Read[Pair[string, []byte]]("binary", path, opts)
 }
 
-// Parallelize returns values in the given number of partitions, cut where Spark cuts them;
-// 0 means one. The values are not copied, so they must not change while the Dataset is in use.
+// Parallelize returns values in the given number of partitions, cut where Spark's JVM cuts
+// them; 0 means one. The values are not copied, so they must not change while the Dataset is in use.
 func Parallelize[T any](values []T, partitions int) Dataset[T] {
 	if err := checkPartitions(partitions, 0); err != nil {
 		return failed[T](err)

@@ -3,10 +3,12 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"maps"
 	"os"
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/format"
+	"github.com/hfmt/hfmt/internal/job"
 	"github.com/hfmt/hfmt/internal/lazy"
 	"github.com/hfmt/hfmt/internal/output"
 	"github.com/hfmt/hfmt/internal/storage"
@@ -25,6 +27,7 @@ type SaveOptions struct {
 
 	KeyClass, ValueClass   string // Writable classes, by short or full name; empty: from the Go types
 	KeyLayout, ValueLayout string // the fields of a custom class
+	Like                   string // a SequenceFile whose classes, compression and metadata fill in those not named
 	Metadata               map[string]string
 	Sync                   [16]byte // zero: random
 	BatchSize              int      // elements in a pickle; 0: 10
@@ -46,7 +49,7 @@ func (o *SaveOptions) output(formatName string, jobs int) output.Options {
 	return output.Options{Overwrite: o.Overwrite, NewAPINames: o.NewAPINames, WriteOptions: format.WriteOptions{
 		Format: formatName, Lossy: o.Lossy, Codec: o.Codec, Compression: o.Compression, BlockSize: o.BlockSize,
 		KeyClass: o.KeyClass, ValueClass: o.ValueClass, KeyLayout: o.KeyLayout, ValueLayout: o.ValueLayout,
-		Metadata: o.Metadata, Sync: o.Sync, BatchSize: o.BatchSize,
+		Metadata: maps.Clone(o.Metadata), Sync: o.Sync, BatchSize: o.BatchSize,
 		Encoding: o.Encoding, Delimiter: o.Delimiter, Separator: o.Separator, Escape: o.Escape, NoHeader: o.NoHeader, Excel: o.Excel,
 		NoTruncate: o.NoTruncate, Vertical: o.Vertical, Limits: o.Limits, Jobs: jobs,
 	}}
@@ -92,7 +95,13 @@ func write(a *lazy.Action, src *engine.Source, dst *output.Destination) error {
 // begin claims the path, so that a refusal comes before any work.
 func begin(a *lazy.Action, formatName, path string, opts SaveOptions) (*output.Destination, error) {
 	out := opts.output(formatName, a.Jobs)
+	if opts.Like != "" {
+		if err := job.Like(a.Ctx, a.Store, opts.Like, &out); err != nil {
+			return nil, err
+		}
+	}
 	_, err := out.Resolve(path)
+	out.Format = cmp.Or(out.Format, out.DefaultFormat)
 	switch {
 	case err != nil || path == "":
 		return nil, cmp.Or(err, record.Errorf(record.ErrUsage, "the path to save to is empty"))
@@ -109,6 +118,7 @@ func begin(a *lazy.Action, formatName, path string, opts SaveOptions) (*output.D
 
 // SaveAsTextFile writes a line for each element as Spark does in Scala and Java: a Pair is "(key,value)".
 // The format "pytext" is PySpark's form, and "text" puts a tab between key and value.
+// A value with a comma in it, such as a Join's, would not read back, and so needs Lossy.
 func (d Dataset[T]) SaveAsTextFile(ctx context.Context, path string, opts *SaveOptions) error {
 	return d.Save(ctx, "scalatext", path, opts)
 }

@@ -63,6 +63,16 @@ func TestCollectedGroupsOutliveTheirAction(t *testing.T) {
 	equal(t, slices.Collect(collect(t, dataset.Repartition(groups, 2))[0].Value.All()), slices.Collect(upTo(9000)))
 }
 
+func TestALargeGroupIsNeverQuietlyShort(t *testing.T) {
+	var kept dataset.Group[int]
+	for g, err := range dataset.Values(dataset.GroupByKey(dataset.Map(numbers(9000, 1), keyed), nil)).With(tight(t)).All(t.Context()) {
+		check(t, err)
+		kept = g
+	}
+	defer func() { equal[any](t, recover(), "dataset: a large Group is used after its action has ended") }()
+	t.Error(len(slices.Collect(kept.All())))
+}
+
 func TestReduceByKeyLeavesTheCallersValuesAlone(t *testing.T) {
 	values := []dataset.Pair[int, map[string]int]{{1, map[string]int{"a": 1}}, {1, map[string]int{"a": 2}}}
 	merged := dataset.ReduceByKey(dataset.Parallelize(values, 1), func(a, b map[string]int) (map[string]int, error) { a["a"] += b["a"]; return a, nil }, nil)

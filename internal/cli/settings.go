@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"strings"
 
-	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/input"
 	"github.com/hfmt/hfmt/internal/job"
 )
@@ -41,7 +39,7 @@ func (a *app) settle(ctx context.Context) error {
 	write.NoHeader, read.Lossy = read.NoHeader, write.Lossy
 	write.KeyLayout, write.ValueLayout = read.KeyLayout, read.ValueLayout
 	if a.like != "" {
-		return a.applyLike(ctx)
+		return job.Like(ctx, a.store(), a.like, write)
 	}
 	return nil
 }
@@ -66,28 +64,4 @@ func textOrFile(text string) (string, error) {
 	}
 	content, err := os.ReadFile(name)
 	return strings.TrimPrefix(string(content), "\ufeff"), err
-}
-
-// applyLike fills in the writing options that are not named from a SequenceFile's header.
-func (a *app) applyLike(ctx context.Context) error {
-	plan, err := input.Open(ctx, a.store(), []string{a.like}, input.Options{ReadOptions: format.ReadOptions{Format: format.SequenceFile.Name}})
-	if err != nil {
-		return err
-	}
-	defer plan.Close()
-	var header *format.File
-	if plan.First != nil {
-		if _, header, err = plan.First.Describe(ctx); err != nil {
-			return err
-		}
-	}
-	if header == nil {
-		return usageErrorf("--like needs a SequenceFile, but %s is empty", a.like)
-	}
-	write := &a.spec.Write
-	header.Inherit(&write.WriteOptions)
-	write.KeyClass = cmp.Or(write.KeyClass, header.Schema.Key.Class)
-	write.ValueClass = cmp.Or(write.ValueClass, header.Schema.Value.Class)
-	write.DefaultFormat = format.SequenceFile.Name
-	return nil
 }
