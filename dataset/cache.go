@@ -215,7 +215,8 @@ func (k *block) Decode(b *record.Batch) (err error) {
 	}
 	b.Rows.Reset(b.Data)
 	for data := b.Data; len(data) > 0 && err == nil; {
-		key, value, hasKey := record.NoKey, record.NoKey, data[0] != 0
+		var value record.Ref
+		key, hasKey := record.NoKey, data[0] != 0
 		if data = data[1:]; hasKey {
 			key, data, _ = b.Rows.AddPacked(data) // after a fault there is no data, so the value fails too
 		}

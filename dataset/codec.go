@@ -133,7 +133,9 @@ func newSingleCodec[T any]() (*codec[T], error) {
 			}
 			return getValue(d, values, v, element)
 		case takesColumns:
-			return values.Get(batches.PairAsRow(&d.scratch, d.data, rec), element)
+			return values.Get(batches.PairAsRow(&d.scratch, nil, rec), element)
+		case t.Kind == record.List || len(t.Fields) == 2:
+			return values.Get(d.asTuple(rec), element)
 		default:
 			return record.Errorf(record.ErrLossy, "the record is a pair, whose key the Go type %s has no place for; read it as a Pair", reflect.TypeFor[T]())
 		}

@@ -32,3 +32,13 @@ func (d *decoder) asPair(v record.Value, key *record.Type) (record.Record, error
 	d.scratch.Reset(nil)
 	return record.Record{Key: d.scratch.Value(d.scratch.AddNull()), Value: v}, nil
 }
+
+// asTuple returns a pair as the tuple that it is in Python and Scala.
+func (d *decoder) asTuple(pair record.Record) record.Value {
+	t := &d.scratch
+	t.Reset(nil)
+	tuple := t.Begin(record.List, record.Tuple)
+	t.Add(pair.Key)
+	t.Add(pair.Value)
+	return t.Value(t.End(tuple, 2))
+}

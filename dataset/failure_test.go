@@ -199,7 +199,8 @@ func TestTakeReadsLittle(t *testing.T) {
 func TestAPanicInALoopBodyIsTheCallersOwn(t *testing.T) {
 	d := dataset.Repartition(numbers(20_000, 1), 2).With(tight(t))
 	defer func() { equal[any](t, recover(), errBoom) }()
-	for range d.All(t.Context()) {
+	for _, err := range d.All(t.Context()) {
+		check(t, err)
 		panic(errBoom)
 	}
 }

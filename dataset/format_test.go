@@ -51,6 +51,7 @@ func TestGoValuesSurviveEachFormat(t *testing.T) {
 	roundTrip(t, []place{{"Oban"}}, "sequencefile", "csv")
 	roundTrip(t, []pair{{"a", 1}, {"b", 1 << 40}}, "jsonl", "parquet", "avro", "pickle", "pytext", "scalatext", "kvtext", "csv", "tsv", "sequencefile")
 	roundTrip(t, []dataset.Pair[int, pair]{{1, pair{"a", 2}}}, "jsonl", "pickle", "pytext", "parquet", "avro")
+	roundTrip(t, [][2]int{{1, 2}}, "pickle", "pytext", "jsonl")
 	roundTrip(t, []time.Time{time.Date(2024, 2, 29, 1, 2, 3, 0, time.UTC)}, "jsonl", "pickle")
 	roundTrip(t, []string{"one", "", "three"}, "text", "jsonl", "sequencefile", "pickle", "parquet", "avro", "csv")
 	roundTrip(t, []any{int64(1), "a", dataset.Pair[any, any]{"k", []any{true, nil}}}, "jsonl", "pickle")
@@ -59,6 +60,12 @@ func TestGoValuesSurviveEachFormat(t *testing.T) {
 func TestFilesThatHadoopAndSparkWrote(t *testing.T) {
 	equal(t, collect(t, dataset.SequenceFile[string, int]("../testdata/fruit.seq", nil))[:2], []pair{{"apple", 3}, {"banana", 12}})
 	equal(t, collect(t, dataset.PickleFile[pair]("../testdata/pickle/fruit", nil)), []pair{{"quince", 3}, {"fig", 12}, {"plum", 7}})
+	equal(t, collect(t, dataset.ObjectFile[int]("../testdata/objectfile/spark4/longs", nil)), slices.Collect(upTo(13))[1:])
+	type stock struct {
+		Fruit string
+		Count int
+	}
+	equal(t, collect(t, dataset.PickleFile[stock]("../testdata/pickle/fruit", nil))[1], stock{"fig", 12})
 	type row struct {
 		Key   string
 		Value int

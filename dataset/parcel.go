@@ -55,12 +55,13 @@ func (r *parcelReader) Close() error {
 
 // unwrapped returns the records in the parcels of src.
 func unwrapped(src *engine.Source, schema *record.Schema) *engine.Source {
-	unwrap := func(b *record.Batch) (*record.Batch, error) {
-		records := &b.Encoding.(*parcel).records
-		records.Schema = schema
-		return records, nil
-	}
-	src = src.Then(schema, func() engine.Step { return unwrap })
+	src = src.Then(schema, func() engine.Step {
+		return func(b *record.Batch) (*record.Batch, error) {
+			records := &b.Encoding.(*parcel).records
+			records.Schema = schema
+			return records, nil
+		}
+	})
 	src.Uniform = true
 	return src
 }
