@@ -80,7 +80,7 @@ func (op arithmetic) onFloats(e *Evaluator, a, b record.Value) (record.Value, er
 	case '/':
 		return e.float(x / y), nil
 	default:
-		return e.null, errOperands(string(op), a, b)
+		return e.float(math.Mod(x, y)), nil
 	}
 }
 

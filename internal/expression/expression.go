@@ -38,7 +38,7 @@ func Compile(source string, limits record.Limits) (_ *Program, err error) {
 		_, err = p.newEvaluator((*Evaluator).compile)
 	}
 	if err != nil {
-		return nil, record.Errorf(record.ErrUsage, "%w", briefly(err, true))
+		return nil, record.Errorf(record.ErrUsage, "%w%s", briefly(err, true), syntaxHint(err))
 	}
 	return p, nil
 }

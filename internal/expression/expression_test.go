@@ -213,3 +213,38 @@ func BenchmarkCommonShapes(b *testing.B) {
 		})
 	}
 }
+
+// The values are Python's.
+func TestTextCountsCharacters(t *testing.T) {
+	expectValues(t, pairOf(t, `" a \t b "`, `"李三 男 15"`), map[string]string{
+		`[value[0:1], value[:2], value[-4:], value[5:99], value[3:1]]`:        `["李","李三","男 15","15",""]`,
+		`[value[1], value[-1], value[7] ?? "none"]`:                           `["三","5","none"]`,
+		`[indexOf(value, " "), lastIndexOf(value, " "), indexOf(value, "x")]`: `[2,4,-1]`,
+		`[split(key), split(value)[1:], split(value)[3:], split("")]`:         `[["a","b"],["男","15"],[],[]]`,
+		`["男" in value, "女" not in value]`:                                    `[true,true]`,
+	})
+}
+
+func TestOtherLanguagesSpellings(t *testing.T) {
+	expectValues(t, pairOf(t, `7`, person), map[string]string{
+		`[nick == null, age != None, True, FALSE, score % 1]`: `[true,true,true,false,0.5]`,
+		`name.toLowerCase().split(" ")`:                       `["ida","ås"]`,
+		`[name.length(), length(tags), str(age)]`:             `[6,2,"17"]`,
+		`[name.contains("Å"), name.startswith("x")]`:          `[true,false]`,
+		`date(value.date).Year()`:                             `2020`,
+	})
+	for source, want := range map[string]string{
+		`age = 1`:           "==",
+		`age <> 1`:          "!=",
+		`age > 1 AND true`:  "lower case",
+		`(value, 1)`:        "[a, b]",
+		`age is null`:       "== nil",
+		`name like "I%"`:    "startsWith",
+		`name.reversed()`:   "unknown function reversed",
+		`tags.filter(true)`: "filter(LIST, EXPR)",
+	} {
+		if _, err := expression.Compile(source, record.Limits{}); !errors.Is(err, record.ErrUsage) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want a usage error with %q", source, err, want)
+		}
+	}
+}

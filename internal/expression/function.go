@@ -22,11 +22,25 @@ type builtIn struct {
 	replaces bool
 }
 
+// The names of the functions that only a rewritten tree calls.
+const (
+	sliceName = "[:]"
+	wordsName = "split()"
+)
+
 func lookUp(name string) builtIn {
 	if call := replacement(name); call != nil {
 		return builtIn{call, 1, true}
 	}
 	switch name {
+	case sliceName:
+		return builtIn{slice, 3, true}
+	case wordsName:
+		return builtIn{words, 1, true}
+	case "indexOf":
+		return builtIn{finder(name, bytes.Index), 2, true}
+	case "lastIndexOf":
+		return builtIn{finder(name, bytes.LastIndex), 2, true}
 	case "len":
 		return builtIn{call: length, arguments: 1}
 	case "trim":
@@ -131,16 +145,11 @@ func entryLister(name string) function {
 }
 
 func length(e *Evaluator, arguments []record.Value) (record.Value, error) {
-	switch v := arguments[0]; {
-	case v.Kind() == record.String:
-		return e.integer(int64(utf8.RuneCount(v.Bytes()))), nil
-	case v.Kind() == record.Bytes:
-		return e.integer(int64(len(v.Bytes()))), nil
-	case v.Kind() >= record.List:
-		return e.integer(int64(v.Len())), nil
-	default:
+	v := arguments[0]
+	if !isText(v) && v.Kind() < record.List {
 		return e.null, errOperands("len", v)
 	}
+	return e.integer(size(v)), nil
 }
 
 func trim(e *Evaluator, arguments []record.Value) (record.Value, error) {

@@ -66,7 +66,7 @@ func hint(values ...record.Value) string {
 		text, number = text || v.Kind() == record.String, number || isNumber(v)
 	}
 	if text && number {
-		return "; convert one with int(), float() or string()"
+		return "; convert one with int(), float() or string(), or give columns their types with --columns"
 	}
 	return ""
 }
@@ -108,6 +108,9 @@ func within(e *Evaluator, needle, haystack record.Value) (record.Value, error) {
 	if hasEntries(haystack) {
 		return e.boolean(e.entry(haystack, needle).Present()), nil
 	}
+	if isText(needle) && isText(haystack) {
+		return e.boolean(bytes.Contains(haystack.Bytes(), needle.Bytes())), nil
+	}
 	if haystack.Kind() != record.List {
 		return e.null, errOperands("in", needle, haystack)
 	}
@@ -146,6 +149,8 @@ func memberOperator(optional bool) operator {
 			found = e.entry(container, key)
 		case container.Kind() == record.List && key.Kind() == record.Int:
 			found = element(container, key.Int())
+		case container.Kind() == record.String && key.Kind() == record.Int:
+			found = e.character(container, key.Int())
 		case container.Kind() != record.Null:
 			return e.null, fmt.Errorf("%s has no %s", container.Describe(), describeMember(key))
 		}
@@ -190,6 +195,8 @@ func errMissing(container, key record.Value) error {
 	switch container.Kind() {
 	case record.Null:
 		return fmt.Errorf("null has no %s%s", describeMember(key), wayOut)
+	case record.String:
+		return fmt.Errorf("%s has no %s%s", container.Describe(), describeMember(key), wayOut)
 	case record.List:
 		return fmt.Errorf("a list of %d has no %s%s", container.Len(), describeMember(key), wayOut)
 	}

@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 
@@ -48,12 +49,7 @@ func (r *rewriter) declare(node *ast.Node) {
 		}
 		r.names[n.Name] = true
 	case *ast.CallNode:
-		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
-			if lookUp(callee.Value).call == nil {
-				r.fail(callee, "unknown function %s", callee.Value)
-			}
-			ast.Patch(node, &ast.BuiltinNode{Name: callee.Value, Arguments: n.Arguments})
-		}
+		r.rewriteCall(node, n)
 	}
 }
 
@@ -62,6 +58,8 @@ func (r *rewriter) rewrite(node *ast.Node) {
 	case *ast.IdentifierNode:
 		if n.Value == "$env" {
 			ast.Patch(node, &ast.IdentifierNode{Value: valueName})
+		} else if constant := constantNamed(n.Value); constant != nil && !r.names[n.Value] {
+			ast.Patch(node, constant)
 		} else if !r.names[n.Value] {
 			ast.Patch(node, &ast.MemberNode{Node: &ast.IdentifierNode{Value: valueName}, Property: &ast.StringNode{Value: n.Value}})
 		}
@@ -69,6 +67,9 @@ func (r *rewriter) rewrite(node *ast.Node) {
 		if inner, ok := n.Node.(*ast.MemberNode); ok && inner.Optional {
 			n.Optional = true
 		}
+	case *ast.SliceNode:
+		var open ast.Node = &ast.NilNode{}
+		ast.Patch(node, &ast.BuiltinNode{Name: sliceName, Arguments: []ast.Node{n.Node, cmp.Or(n.From, open), cmp.Or(n.To, open)}})
 	case *ast.BinaryNode:
 		r.rewriteBinary(node, n)
 	case *ast.BuiltinNode:
@@ -103,9 +104,11 @@ func (r *rewriter) rewriteBuiltin(node *ast.Node, n *ast.BuiltinNode) {
 	switch f := lookUp(n.Name); {
 	case n.Name == "now" && len(n.Arguments) == 0:
 		ast.Patch(node, &ast.ConstantNode{Value: r.now})
+	case n.Name == "split" && len(n.Arguments) == 1:
+		n.Name = wordsName
 	case n.Name == "sum" && len(n.Arguments) == 2:
 		n.Arguments = []ast.Node{&ast.BuiltinNode{Name: "map", Arguments: n.Arguments}}
 	case f.replaces && len(n.Arguments) != f.arguments:
-		r.fail(n, "%s takes %d argument, not %d", n.Name, f.arguments, len(n.Arguments))
+		r.fail(n, "%s takes %d argument%s, not %d", n.Name, f.arguments, "s"[:min(f.arguments-1, 1)], len(n.Arguments))
 	}
 }

@@ -33,7 +33,7 @@ func Flags() []Flag {
 		{opValue, "EXPR", "set each record's value to EXPR"},
 		{opReduceByKey, "OP", "combine the values of each key with OP: sum, min, max or count"},
 		{opReduce, "OP", "combine all values into one with OP: sum, min, max or count"},
-		{opCountByValue, "", "pair each different record with the number of times it occurs"},
+		{opCountByValue, "", "pair each different value with the number of times it occurs; keys play no part"},
 		{opDistinct, "", "keep the first of each different record"},
 		{opSortByKey, "", "sort by key, keeping the order of equal keys"},
 		{opSortBy, "EXPR", "sort by EXPR, keeping the order of equal ones"},

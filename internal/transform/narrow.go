@@ -139,7 +139,7 @@ func (d *deriver) add(i int, rec record.Record, v record.Value) error {
 		d.addRecord(recordOf(v))
 	default:
 		if v.Kind() != record.List {
-			return fmt.Errorf("%s is not a list", v.Describe())
+			return fmt.Errorf("%s is not a list; --map takes one value, and ?? [] passes over a null", v.Describe())
 		}
 		for element := range v.Elements() {
 			d.addRecord(recordOf(element))
