@@ -101,8 +101,16 @@ func (e *Evaluator) equal(a, b record.Value) (bool, error) {
 	case a.Kind() == b.Kind() || hasEntries(a) && hasEntries(b):
 		return e.compareKeys(a, b) == 0, nil
 	default:
-		return false, cmp.Or(checkSpelling(a, b), checkSpelling(b, a))
+		return false, cmp.Or(checkSpelling(a, b), checkSpelling(b, a), checkColumn(a, b), checkColumn(b, a))
 	}
+}
+
+// checkColumn refuses to call a row unequal to a scalar that was surely meant for its column named value.
+func checkColumn(row, scalar record.Value) error {
+	if scalar.Kind() == record.Null || scalar.Kind() >= record.List || !fieldOf(row, valueName).Present() {
+		return nil
+	}
+	return fmt.Errorf("a whole row is compared with %s%s", scalar.Describe(), hint(row))
 }
 
 // checkSpelling refuses to call a number unequal to the text that spells it, which would hide a missing conversion.

@@ -48,7 +48,7 @@ func (e *Evaluator) compileNode(node ast.Node) (eval, error) {
 	case *ast.ArrayNode:
 		return e.compileCall(makeList, n.Nodes...)
 	case *ast.MapNode:
-		return e.compileCall(makeMap, entriesOf(n)...)
+		return e.compileCall(mapMaker(n), entriesOf(n)...)
 	case *ast.BuiltinNode:
 		if f := lookUp(n.Name); f.call != nil && f.arguments == len(n.Arguments) {
 			return e.compileCall(f.call, n.Arguments...)
@@ -67,14 +67,25 @@ func (e *Evaluator) compileName(n *ast.IdentifierNode) (eval, error) {
 		return func() (record.Value, error) { return e.rec.Value, nil }, nil
 	case keyName:
 		return func() (record.Value, error) {
-			if !e.rec.IsPair() {
-				return e.rec.Key, errors.New("the record is a single value, which has no key")
+			if e.rec.IsPair() {
+				return e.rec.Key, nil
 			}
-			return e.rec.Key, nil
+			if column := fieldOf(e.rec.Value, keyName); column.Present() {
+				return column, nil
+			}
+			return e.rec.Key, errors.New("the record is a single value, which has no key")
 		}, nil
 	default:
 		return nil, fmt.Errorf("the variable %s is used outside its let", n.Value)
 	}
+}
+
+// fieldOf returns the named field, which is absent if v has none.
+func fieldOf(v record.Value, name string) record.Value {
+	if !hasEntries(v) {
+		return record.Value{}
+	}
+	return v.Field(name)
 }
 
 // entriesOf returns a map literal's keys and values in turn.

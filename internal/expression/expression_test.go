@@ -248,3 +248,15 @@ func TestOtherLanguagesSpellings(t *testing.T) {
 		}
 	}
 }
+
+func TestColumnsNamedKeyAndValue(t *testing.T) {
+	row := record.Record{Value: pairOf(t, `0`, `{"key":"a","value":1,"x":2}`).Value}
+	expectValues(t, row, map[string]string{`[key, value.value, value == nil]`: `["a",1,false]`})
+	for _, source := range []string{`value == 1`, `1 != value`, `value > 0`, `value in [1]`} {
+		for way, e := range bothWays(t, source) {
+			if got, err := evalToJSON(e, row); err == nil || !strings.Contains(err.Error(), "value.value") {
+				t.Errorf("%s, way %d: got %s, %v", source, way, got, err)
+			}
+		}
+	}
+}

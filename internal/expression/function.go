@@ -6,6 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/expr-lang/expr/ast"
+
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
 )
@@ -109,6 +111,21 @@ func (e *Evaluator) container(kind record.Kind, count int, children ...record.Va
 
 func makeList(e *Evaluator, elements []record.Value) (record.Value, error) {
 	return e.container(record.List, len(elements), elements...), nil
+}
+
+// mapMaker makes a literal whose names are all written out an object, as in JSON, so that a table gives each a column.
+func mapMaker(n *ast.MapNode) function {
+	if !hasFixedNames(n) {
+		return makeMap
+	}
+	return func(e *Evaluator, keysAndValues []record.Value) (record.Value, error) {
+		ref := e.tree.Next()
+		if _, err := makeMap(e, keysAndValues); err != nil {
+			return e.null, err
+		}
+		e.tree.Retag(ref, record.JSON)
+		return e.tree.Value(ref), nil
+	}
 }
 
 func makeMap(e *Evaluator, keysAndValues []record.Value) (record.Value, error) {

@@ -108,7 +108,7 @@ func (p *patcher) patch(node *ast.Node) {
 	case *ast.ConditionalNode:
 		p.replace(&n.Cond, condition, n.Cond)
 	case *ast.MapNode:
-		p.replace(node, makeMap, entriesOf(n)...)
+		p.replace(node, mapMaker(n), entriesOf(n)...)
 	case *ast.BuiltinNode:
 		if f := lookUp(n.Name); f.replaces {
 			p.replace(node, f.call, n.Arguments...)

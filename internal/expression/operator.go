@@ -63,6 +63,9 @@ func hint(values ...record.Value) string {
 		if v.Kind() == record.Null {
 			return "; test for nil first, or give a default with ??"
 		}
+		if fieldOf(v, valueName).Present() {
+			return "; the row's column named value is value.value"
+		}
 		text, number = text || v.Kind() == record.String, number || isNumber(v)
 	}
 	if text && number {

@@ -1,6 +1,8 @@
 package expression
 
 import (
+	"slices"
+
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/hfmt/hfmt/record"
@@ -58,6 +60,29 @@ func typeOf(node ast.Node, schema *record.Schema) *record.Type {
 				return f.Type
 			}
 		}
+	case *ast.MapNode:
+		if row := rowType(n, schema); row != nil {
+			return row
+		}
 	}
 	return &record.Type{Open: true}
+}
+
+// rowType returns nil unless the literal is a row, not a pair, and all its types are declared.
+func rowType(n *ast.MapNode, schema *record.Schema) *record.Type {
+	if !hasFixedNames(n) {
+		return nil
+	}
+	var fields []record.Field
+	for entry := range slices.Chunk(entriesOf(n), 2) {
+		fields = append(fields, record.Field{Name: nameOf(entry[0]), Type: typeOf(entry[1], schema)})
+	}
+	if row := record.StructOf(record.JSON, fields); !row.Open && record.SchemaOf(fields).Key == nil {
+		return row
+	}
+	return nil
+}
+
+func hasFixedNames(n *ast.MapNode) bool {
+	return len(n.Pairs) > 0 && !slices.ContainsFunc(n.Pairs, func(pair ast.Node) bool { return nameOf(pair.(*ast.PairNode).Key) == "" })
 }
