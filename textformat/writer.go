@@ -102,7 +102,7 @@ func (f *lineForm) appendRecord(dst []byte, rec record.Record) ([]byte, error) {
 			dst = appendText(appendShort(dst, f.separator), rec.Value)
 		}
 	case hasValue:
-		dst = appendText(dst, rec.Value)
+		dst = appendText(dst, lineOf(rec.Value))
 	case f.lossy:
 		return dst, nil
 	default:
@@ -110,6 +110,16 @@ func (f *lineForm) appendRecord(dst []byte, rec record.Record) ([]byte, error) {
 	}
 	dst = appendShort(dst, f.delimiter)
 	return dst, f.check(dst[start:], keySize)
+}
+
+// lineOf takes a single value out of the row that a table made of it, whose one column is named value.
+func lineOf(v record.Value) record.Value {
+	if v.Kind() == record.Struct && v.Tag() == record.Row && v.Len() == 1 {
+		if cell := v.Field("value"); cell.Kind() != record.Null {
+			return cell
+		}
+	}
+	return v
 }
 
 func appendText(dst []byte, v record.Value) []byte {

@@ -102,7 +102,7 @@ func impliedClass(kind record.Kind, tag record.Tag) *Class {
 		return md5Class
 	case record.Sorted:
 		return sortedMapClass
-	case record.Opaque:
+	case record.Opaque, record.Tuple:
 		return nil
 	}
 	switch kind {
@@ -131,7 +131,7 @@ func noClassFor(kind record.Kind, tag record.Tag) error {
 		return record.Errorf(record.ErrLossy, "stored bytes are not all of one named class")
 	case tag == record.BigInt:
 		return record.Errorf(record.ErrLossy, "no Writable holds an integer beyond 64 bits, except as Text")
-	case kind == record.List:
+	case kind == record.List || tag == record.Tuple:
 		return record.Errorf(record.ErrLossy,
 			"no Writable that PySpark reads holds a list; a pickle file does, as do ArrayPrimitiveWritable and an ArrayWritable subclass with a layout such as 'array<text>'")
 	default:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -46,6 +47,7 @@ func (a *app) openToPrint(ctx context.Context, paths []string) (*job.Job, error)
 
 func (a *app) print(ctx context.Context, j *job.Job) error {
 	a.printNotes(j)
+	j.Write.DefaultFormat = cmp.Or(j.Write.DefaultFormat, j.ShownFormat())
 	if j.Write.Format != "" || j.Write.DefaultFormat != "" {
 		return a.write(ctx, j)
 	}

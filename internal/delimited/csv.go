@@ -92,6 +92,9 @@ func (d *csvDecoder) row(row []byte) (err error) {
 		if c, rest, more, err = d.cut(rest); err != nil {
 			return err
 		}
+		if c.quoted && d.opts.EscapeInDoubt && bytes.Contains(c.text, []byte(`\\`)) {
+			return record.Errorf(record.ErrUnsupported, `column %.100q: \\ inside quotes is one backslash if Spark wrote this with its defaults; then use --escape '\', and otherwise --escape '"'`, d.opts.Columns[i].Name)
+		}
 		d.builder.Cell(i)
 		if t == nil || !c.quoted && (len(c.text) == 0 || string(c.text) == d.opts.Null) {
 			d.tree.AddNull()

@@ -114,7 +114,7 @@ func (c *CSV) chooseSeparator(row []byte, usual string, isHeader bool) string {
 	score := func(separator string) int {
 		cells, err := c.with(separator).cells(row)
 		switch {
-		case len(cells) == len(c.opts.Columns) && err == nil:
+		case len(cells) == len(c.opts.Columns) && err == nil && (len(cells) > 1 || separator == usual):
 			return math.MaxInt
 		case len(cells) <= 1:
 			return 0

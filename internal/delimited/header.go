@@ -97,6 +97,9 @@ func (c *CSV) matchColumns(header []record.Field) error {
 			ordered[i] = given[place]
 		}
 	}
+	if len(header) > len(given) && (moved != nil || !c.opts.Lossy) {
+		return record.Errorf(record.ErrLossy, "--columns names %d of the header's %d columns; list them all in its order, where a name alone is a string", len(given), len(header))
+	}
 	if len(unplaced) > 0 || len(header) != len(given) {
 		return moved
 	}

@@ -20,6 +20,7 @@ type Options struct {
 	ItemSeparator   string // Hive: between the items of a column
 	MapKeySeparator string // Hive: between a key and its value
 	Escape          byte
+	EscapeInDoubt   bool // CSV: the writer may or may not have doubled backslashes inside quotes
 	Null            string
 
 	Lossy  bool // pad short rows with nulls and cut long ones, as Spark and Hive do

@@ -16,6 +16,8 @@ type Unpacking struct {
 	Rows    *Options         // if set, a value is a row of these columns
 	Charset *charset.Charset // of the text in a value of bytes
 	Limits  record.Limits
+	// KeyIsField says that the key was cut from the same line as the value, so the columns may start with it.
+	KeyIsField bool
 
 	keyName   string // of the leading column; empty: the key is a dummy
 	ignoreKey bool   // whatever it holds
@@ -46,6 +48,8 @@ func (u *Unpacking) Settle(declared *record.Schema, first record.Record) (*recor
 		return nil, nil
 	case declared == nil && !u.JSON && u.Rows.place("key") >= 0 && u.Rows.place("value") >= 0:
 		u.pairIsRow = true
+	case keyed && first.IsPair() && u.startsWithKey(first.Value):
+		u.keyName = u.Rows.Columns[0].Name
 	case keyed && u.Rows.place("key") != 0:
 		u.keyName = keyName(u.Rows.place("key") > 0)
 		u.Rows.Columns = append([]record.Field{{Name: u.keyName, Type: keyType}}, u.Rows.Columns...)
@@ -55,6 +59,19 @@ func (u *Unpacking) Settle(declared *record.Schema, first record.Record) (*recor
 		u.keyName = "key"
 	}
 	return record.SchemaOf(u.Rows.Columns), nil
+}
+
+// startsWithKey reports whether the value has just the fields for the columns after the first.
+func (u *Unpacking) startsWithKey(value record.Value) bool {
+	switch kind, rest := value.Kind(), len(u.Rows.Columns)-1; {
+	case u.JSON || kind == record.Null || kind == record.Bytes || kind >= record.List:
+		return false
+	case kind == record.String:
+		row := newHiveRow(u.Rows)
+		return u.KeyIsField && row.count(value.Bytes(), 0) == rest
+	default:
+		return rest == 1
+	}
 }
 
 func keyName(taken bool) string {

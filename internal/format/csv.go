@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
 	"github.com/hfmt/hfmt/internal/delimited"
@@ -34,6 +35,7 @@ func openCSV(in *Input, opts *ReadOptions, separator string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	rows.EscapeInDoubt = opts.Escape == "" && hasSparkName(in.Path)
 	// As for the rows, the offsets must be those of a stream.
 	lines, err := openHead(in, opts, textformat.ReaderOptions{Unfinished: func(textformat.Line, bool) bool { return false }})
 	if err != nil {
@@ -52,6 +54,12 @@ func openCSV(in *Input, opts *ReadOptions, separator string) (*File, error) {
 	file.Schema, file.Facts = csv.Schema(), append(file.Facts, Fact{Name: "separator", Value: csv.Separator()})
 	eachBatch(file, checkFirstLine)
 	return file, nil
+}
+
+// hasSparkName reports whether a file is named as Spark names the CSV parts that it writes.
+func hasSparkName(file string) bool {
+	named, _ := filepath.Match("part-*c[0-9][0-9][0-9].csv*", filepath.Base(file))
+	return named
 }
 
 func csvTarget(opts *WriteOptions, schema *record.Schema, extension, separator string) (*Target, error) {

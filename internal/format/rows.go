@@ -38,7 +38,7 @@ func (f *Format) OpenRecords(in *Input, opts *ReadOptions) (*File, error) {
 		if unpack.Rows, err = opts.rowOptions(); err != nil {
 			return nil, err
 		}
-		if f == kvText {
+		if unpack.KeyIsField = f == kvText || f == scalaText; f == kvText {
 			unpack.Rows.Separator = cmp.Or(opts.Separator, "\t")
 		}
 	}

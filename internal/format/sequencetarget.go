@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -45,21 +46,49 @@ type writableOutput struct {
 	key, value *writable.Class
 	framing    *sequencefile.WriterOptions
 	opts       *WriteOptions
+	refusals   []refusal
+}
+
+// refusal is a kind of key or value that no class holds. It waits for the first record with one, so as to name it.
+type refusal struct {
+	ofKey bool
+	kind  record.Kind
+	err   error
+}
+
+func (r refusal) check(b *record.Batch) error {
+	fault := b.Decode()
+	for i := range b.Rows.Len() {
+		if rec := b.Rows.At(i); r.ofKey && rec.Key.Kind() == r.kind || !r.ofKey && rec.Value.Kind() == r.kind {
+			return b.Fail(i, r.err)
+		}
+	}
+	return fault
 }
 
 func newWritableOutput(opts *WriteOptions, schema *record.Schema) (*writableOutput, error) {
 	schema = cmp.Or(schema, &record.Schema{})
+	var refusals []refusal
 	class := func(role, name, layout string, t *record.Type) (*writable.Class, error) {
 		c, err := writable.Choose(name, layout, t, opts.Lossy)
-		if err != nil && name == "" {
-			return nil, fmt.Errorf("the %ss: %w; name a class with --%[1]s-class, or write them as Text with --lossy", role, err)
+		if err == nil || name != "" {
+			return c, err
 		}
-		return c, err
+		err = fmt.Errorf("the %ss: %w; name a class with --%[1]s-class, or write them as Text with --lossy", role, err)
+		if !errors.Is(err, record.ErrLossy) || t.Kind == record.Null || t.Kind == record.Bytes {
+			return nil, err
+		}
+		refused := refusal{role == "key", t.Kind, err}
+		if t.Tag == record.Tuple {
+			refused.kind = record.List
+		}
+		refusals = append(refusals, refused)
+		return writable.Choose("", "", stringType, false)
 	}
 	framing, err := framingOptions(opts)
 	key, keyErr := class("key", opts.KeyClass, opts.KeyLayout, schema.Key)
 	value, valueErr := class("value", opts.ValueClass, opts.ValueLayout, schema.Value)
-	return &writableOutput{key, value, framing, opts}, cmp.Or(err, keyErr, valueErr)
+	return &writableOutput{key, value, framing, opts, refusals}, cmp.Or(err, keyErr, valueErr)
 }
 
 func sequenceTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
@@ -90,15 +119,21 @@ func mapTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
 }
 
 func (o *writableOutput) newEncoder() Encoder {
-	return &writableEncoder{encoder: writable.Encoder{Key: o.key, Value: o.value, Lossy: o.opts.Lossy, Limits: o.opts.Limits}}
+	return &writableEncoder{encoder: writable.Encoder{Key: o.key, Value: o.value, Lossy: o.opts.Lossy, Limits: o.opts.Limits}, refusals: o.refusals}
 }
 
 type writableEncoder struct {
-	encoder writable.Encoder
-	stored  *record.Batch
+	encoder  writable.Encoder
+	stored   *record.Batch
+	refusals []refusal
 }
 
 func (e *writableEncoder) Encode(b *record.Batch) (err error) {
+	for _, r := range e.refusals {
+		if err := r.check(b); err != nil {
+			return err
+		}
+	}
 	e.stored, err = e.encoder.Encode(b)
 	return err
 }

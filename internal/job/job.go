@@ -121,6 +121,20 @@ func (j *Job) ShuffleOptions() transform.Options {
 	return opts
 }
 
+// ShownFormat returns the format that shows the records as their files hold them, if [Job.Show] cannot: CSV has a header to print.
+func (j *Job) ShownFormat() string {
+	from := j.Plan.Format()
+	if from.Fidelity != format.KeepsCells || j.Read.Columns != "" || j.Read.ValueAs != "" || !transform.KeepsRecords(j.Steps) {
+		return ""
+	}
+	for _, f := range j.Plan.Files {
+		if named, _ := format.ForPath(f.Path); named != from && j.Read.Format == "" {
+			return ""
+		}
+	}
+	return from.Name
+}
+
 // Show prints the records as the tools of their formats would.
 func (j *Job) Show(ctx context.Context, w io.Writer) error {
 	src, err := j.Source(ctx)

@@ -55,6 +55,13 @@ func Check(steps []Step, opts Options) error {
 	return err
 }
 
+// KeepsRecords reports whether the steps only choose among the records and order them.
+func KeepsRecords(steps []Step) bool {
+	return !slices.ContainsFunc(steps, func(s Step) bool {
+		return s.Op != opWhere && s.Op != opDistinct && s.Op != opDesc && !s.isSort()
+	})
+}
+
 // ForLookup returns steps that end by sorting each part, and has opts put each key in the part where Hadoop looks for it in MapFiles.
 func ForLookup(steps []Step, opts *Options) []Step {
 	opts.Partitioner = cmp.Or(opts.Partitioner, "hadoop")
