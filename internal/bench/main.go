@@ -1,7 +1,7 @@
 // Command bench times hfmt beside Hadoop and Spark, on inputs that they write,
 // checks that both gave the same records, and prints the ratios as a table.
 //
-//	go run ./internal/bench [-suite goals|wide|all] [-run REGEXP] [-scale N]
+//	go run ./internal/bench [-suite goals|wide|cluster|all] [-run REGEXP] [-scale N]
 package main
 
 import (
@@ -28,7 +28,7 @@ func main() {
 
 func run(ctx context.Context) error {
 	var b bench
-	suite := flag.String("suite", "goals", "goals, wide or all")
+	suite := flag.String("suite", "goals", "goals, wide, cluster or all")
 	pattern := flag.String("run", "", "only the rows whose names match")
 	chart := flag.String("chart", "", "also draw the rows that have goals in this SVG file")
 	api := flag.String("api", "", "run one of the Go API's jobs on IN OUT, as the benchmark itself does")
@@ -44,8 +44,8 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	suites := map[string][]row{"goals": goalRows(), "wide": wideRows()}
-	suites["all"] = slices.Concat(suites["goals"], suites["wide"])
+	suites := map[string][]row{"goals": goalRows(), "wide": wideRows(), "cluster": clusterRows()}
+	suites["all"] = slices.Concat(suites["goals"], suites["wide"], suites["cluster"])
 	rows := slices.DeleteFunc(suites[*suite], func(r row) bool { return !wanted.MatchString(r.name) })
 	if len(rows) == 0 {
 		return fmt.Errorf("no row of the suite %q matches %q", *suite, *pattern)

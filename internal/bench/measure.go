@@ -68,19 +68,22 @@ func (b *bench) measure(ctx context.Context, r row) (result, error) {
 		return res, err
 	}
 	defer os.RemoveAll(dir)
-	if r.before != nil {
-		prepared := filepath.Join(dir, "prepared")
-		if _, err := testbed.Output(b.command(ctx, r.before, in, prepared)); err != nil {
-			return res, err
-		}
-		in = prepared
+	if r.server != "" {
+		defer func() { _, _ = testbed.Script(context.WithoutCancel(ctx), "stop", r.server) }()
+	}
+	stored := in
+	if in, err = b.prepare(ctx, r, in, dir); err != nil {
+		return res, err
+	}
+	if !strings.Contains(in, "://") {
+		stored = in
 	}
 
 	out := filepath.Join(dir, "hfmt", "out")
 	if res.cli, err = b.timeCLI(ctx, r, in, out); err != nil {
 		return res, err
 	}
-	if res.size, res.floor, err = ioFloor(in, filepath.Dir(out), dir); err != nil {
+	if res.size, res.floor, err = ioFloor(stored, filepath.Dir(out), dir); err != nil {
 		return res, err
 	}
 	outputs := []string{filepath.Dir(out)}
@@ -107,6 +110,24 @@ func (b *bench) measure(ctx context.Context, r row) (result, error) {
 	return res, b.compare(ctx, r, in, read, filepath.Dir(theirs), outputs)
 }
 
+// prepare returns the input as the row's job reads it.
+func (b *bench) prepare(ctx context.Context, r row, in, dir string) (string, error) {
+	if r.server != "" {
+		for _, step := range []string{"install", "start"} {
+			if _, err := testbed.Script(ctx, step, r.server); err != nil {
+				return "", err
+			}
+		}
+		return r.stage(ctx, in, dir)
+	}
+	if r.before == nil {
+		return in, nil
+	}
+	prepared := filepath.Join(dir, "prepared")
+	_, err := testbed.Output(b.command(ctx, r.before, in, prepared))
+	return prepared, err
+}
+
 func (b *bench) command(ctx context.Context, template []string, in, out string) *exec.Cmd {
 	args := slices.Clone(template)
 	for i, arg := range args {
@@ -114,6 +135,8 @@ func (b *bench) command(ctx context.Context, template []string, in, out string) 
 			args[i] = before + in
 		} else if after, found := strings.CutPrefix(arg, "OUT"); found {
 			args[i] = out + after
+		} else if arg == "MASTER" {
+			args[i] = os.Getenv("HFMT_TEST_SPARK_MASTER")
 		}
 	}
 	return exec.CommandContext(ctx, b.hfmt, args...)
@@ -121,6 +144,9 @@ func (b *bench) command(ctx context.Context, template []string, in, out string) 
 
 func (b *bench) timeCLI(ctx context.Context, r row, in, out string) (usage, error) {
 	writesOut := slices.ContainsFunc(r.hfmt, func(arg string) bool { return strings.HasPrefix(arg, "OUT") })
+	if r.once {
+		return runProcess(b.command(ctx, r.hfmt, in, out), out, writesOut)
+	}
 	return timeProcess(out, writesOut, func() *exec.Cmd {
 		cmd := b.command(ctx, r.hfmt, in, out)
 		if r.piped {

@@ -24,18 +24,22 @@ func source(name string) string {
 	return filepath.Join(testbed.Root(), "internal", "bench", "peers", name)
 }
 
+func jdkTool(name string) string { return filepath.Join(os.Getenv("JAVA_HOME"), "bin", name) }
+
+func (b *bench) classes() string { return filepath.Join(b.outputs, "classes") }
+
 func (b *bench) compilePeers(ctx context.Context) error {
 	sources, err := filepath.Glob(source("*.java"))
 	if err != nil {
 		return err
 	}
-	args := append([]string{"-proc:none", "-nowarn", "-d", b.outputs, "-cp", filepath.Join(os.Getenv("SPARK_JARS"), "*")}, sources...)
-	_, err = testbed.Output(exec.CommandContext(ctx, filepath.Join(os.Getenv("JAVA_HOME"), "bin", "javac"), args...))
+	args := append([]string{"-proc:none", "-nowarn", "-d", b.classes(), "-cp", filepath.Join(os.Getenv("SPARK_JARS"), "*")}, sources...)
+	_, err = testbed.Output(exec.CommandContext(ctx, jdkTool("javac"), args...))
 	return err
 }
 
 func (b *bench) java(ctx context.Context, args ...string) *exec.Cmd {
-	options := []string{"-Xmx6g", "-XX:+UseParallelGC", "-cp", b.outputs + ":" + filepath.Join(os.Getenv("SPARK_JARS"), "*")}
+	options := []string{"-Xmx6g", "-XX:+UseParallelGC", "-cp", b.classes() + ":" + filepath.Join(os.Getenv("SPARK_JARS"), "*")}
 	for _, opened := range words("java.lang java.lang.invoke java.util java.nio sun.nio.ch") {
 		options = append(options, "--add-opens=java.base/"+opened+"=ALL-UNNAMED")
 	}
@@ -75,11 +79,14 @@ func pySpark(job string) peer {
 	}}
 }
 
+// fsShell returns a "hadoop fs" command.
+func fsShell(ctx context.Context, args ...string) *exec.Cmd {
+	classPath := source("") + ":" + filepath.Join(os.Getenv("SPARK_JARS"), "*")
+	return testbed.Java(ctx, append([]string{"-cp", classPath, "org.apache.hadoop.fs.FsShell"}, args...)...)
+}
+
 var fsText = peer{"fs -text", func(ctx context.Context, _ *bench, in, out string) (time.Duration, digest, error) {
-	best, err := timeProcess(out, false, func() *exec.Cmd {
-		classPath := source("") + ":" + filepath.Join(os.Getenv("SPARK_JARS"), "*")
-		return testbed.Java(ctx, "-cp", classPath, "org.apache.hadoop.fs.FsShell", "-text", in)
-	})
+	best, err := timeProcess(out, false, func() *exec.Cmd { return fsShell(ctx, "-text", in) })
 	return best.wall, 0, err
 }}
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,10 @@ type row struct {
 	input input
 	// before, if set, is an hfmt command that turns the input into the job's own, at OUT.
 	before []string
+	// server, if set, is one of the test bed's, and stage then puts the input where the job reads it.
+	server string
+	stage  func(ctx context.Context, in, dir string) (string, error)
+	once   bool // the job is too long to repeat
 	hfmt   []string
 	piped  bool   // hfmt reads stdin and writes stdout
 	api    string // the same job through the Go API, in apiJobs

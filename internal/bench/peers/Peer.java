@@ -4,7 +4,7 @@ import org.apache.hadoop.fs.FileUtil;
 
 /** Runs one job: "make SHAPE RECORDS FORM OUT", or "JOB IN OUT [ARG...]", which is timed. */
 public class Peer {
-  static final int RUNS = 4;
+  static final int RUNS = Integer.getInteger("runs", 4);
   static final int CORES = Runtime.getRuntime().availableProcessors();
 
   interface Job {

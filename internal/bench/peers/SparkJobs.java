@@ -12,7 +12,7 @@ class SparkJobs {
   static final String LOGS = "key long, value string";
 
   static Peer.Job named(String name, String in, String out, String[] args) throws Exception {
-    var spark = SparkSession.builder().master("local[*]").config("spark.ui.enabled", false)
+    var spark = SparkSession.builder().master(System.getProperty("spark.master", "local[*]")).config("spark.ui.enabled", false)
         .config("spark.driver.host", "127.0.0.1").config("spark.driver.bindAddress", "127.0.0.1")
         .config("spark.log.level", "ERROR").config("spark.sql.shuffle.partitions", Peer.CORES)
         .config("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
