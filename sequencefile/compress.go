@@ -1,9 +1,11 @@
 package sequencefile
 
 import (
+	"bytes"
 	"iter"
 	"math"
 
+	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
@@ -95,7 +97,15 @@ func (j *job) stream(i int) []byte {
 }
 
 func (w *Writer) addStream(j *job, plain []byte) {
-	j.stored = w.codec.Compress(j.stored, plain)
+	if len(plain) < hugeValue || j.count > 1 {
+		j.stored = w.codec.Compress(j.stored, plain)
+	} else {
+		stored := bytes.NewBuffer(j.stored)
+		stream := w.codec.NewWriter(stored, codec.WriterOptions{Concurrency: w.cores})
+		_, _ = stream.Write(plain) // a Buffer takes everything
+		_ = stream.Close()
+		j.stored = stored.Bytes()
+	}
 	j.ends = append(j.ends, len(j.stored))
 }
 

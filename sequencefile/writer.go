@@ -19,8 +19,8 @@ const (
 	DefaultSyncInterval = 102_400
 )
 
-// hugeValue is the size from which a value is compressed where it lies, in a job of its own.
-const hugeValue = 16 << 20
+// hugeValue is the size from which a value is compressed where it lies, in a job of its own that uses every core.
+const hugeValue = 4 << 20
 
 // WriterOptions tune a Writer. A nil pointer or the zero value writes an uncompressed file.
 type WriterOptions struct {
@@ -47,6 +47,7 @@ type Writer struct {
 	codec   *codec.Codec
 	jobs    *ordered.Queue[job] // nil without compression
 	jobSize int
+	cores   int
 }
 
 // NewWriter starts a SequenceFile whose keys and values are of the named Java classes.
@@ -112,7 +113,7 @@ func (o *WriterOptions) settle() (s WriterOptions, err error) {
 
 func newWriter(dst io.Writer, h Header, opts WriterOptions) *Writer {
 	interval := int64(opts.SyncInterval)
-	w := &Writer{header: h, codec: opts.Codec, out: output{w: dst, mark: h.Mark(), interval: interval, markDue: interval}}
+	w := &Writer{header: h, codec: opts.Codec, cores: opts.Concurrency, out: output{w: dst, mark: h.Mark(), interval: interval, markDue: interval}}
 	switch h.Compression {
 	case RecordCompression:
 		w.jobs, w.jobSize = ordered.New(opts.Concurrency, w.compressRecords, w.putRecords), record.BatchSize
@@ -175,7 +176,7 @@ func (w *Writer) writeHuge(key, value []byte) {
 		w.out.fail(errTooLarge(size))
 		return
 	}
-	w.submit()
+	w.drain()
 	j := w.jobs.Job()
 	j.addSizes(key, value)
 	j.sections[values] = value

@@ -129,7 +129,10 @@ func codecRows() (rows []row) {
 			if mode == "record" {
 				in.records /= 5
 			}
-			if codec == "bzip2" {
+			if codec == "bzip2" || form == "record-zstd" { // the peer takes minutes otherwise
+				in.records /= 5
+			}
+			if form == "record-bzip2" {
 				in.records /= 5
 			}
 			rows = append(rows, verifyRow("read "+form, 1, in.as(form)), copyRow("write "+form, 1, in, form))
@@ -151,11 +154,15 @@ func shapeRows() (rows []row) {
 		{"50,000 tiny parts", input{"parts", 500_000, "none"}},
 	} {
 		merge := copyRow(shape.name+": to one Snappy file", 1, shape.in, "block-snappy")
-		merge.hfmt = words("convert IN OUT.seq --codec snappy")
-		rows = append(rows, verifyRow(shape.name+": verify", 1, shape.in), merge, copyRow(shape.name+": to text", 1, shape.in, "text"))
+		merge.hfmt, merge.peer = words("convert IN OUT.seq --codec snappy"), hadoop("merge", "block-snappy")
+		rows = append(rows, verifyRow(shape.name+": verify", 1, shape.in), merge)
+		if shape.in.shape == "noise" {
+			shape.in.records /= 50 // Hadoop prints bytes at 8 MB/s
+		}
+		rows = append(rows, copyRow(shape.name+": to text", 1, shape.in, "text"))
 	}
 	piped := copyRow("stdin to stdout, to Snappy", 1, logs, "block-snappy")
-	piped.hfmt, piped.piped = words("convert - - --codec snappy"), true
+	piped.hfmt, piped.piped, piped.peer = words("convert - - --codec snappy"), true, hadoop("merge", "block-snappy")
 	return append(rows, piped)
 }
 

@@ -25,10 +25,8 @@ func (r *run) drain(l *lane) {
 		if r.wanted(s) && r.ctx.Err() == nil {
 			r.deliver(s, sl)
 		}
-		r.held, r.free = r.held-1, append(r.free, sl)
-		r.changed.Signal()
-		if s.done {
-			l.streams = slices.Delete(l.streams, 0, 1)
+		if r.release(sl); s.done {
+			l.streams, r.waiting = slices.Delete(l.streams, 0, 1), r.waiting-1
 		}
 	}
 	l.draining = false
@@ -36,21 +34,20 @@ func (r *run) drain(l *lane) {
 }
 
 func (r *run) deliver(s *stream, sl *slot) {
-	isEnd := s.ended && len(s.slots) == 0
 	err := sl.err
 
 	r.mu.Unlock()
 	if sl.undelivered {
 		err = cmp.Or(sl.consumer.Deliver(sl.at), err)
 	}
-	if err == nil && isEnd && s.last && r.EndPartition != nil && r.Order != Unordered {
+	if err == nil && sl.isEnd && s.last && r.EndPartition != nil && r.Order != Unordered {
 		err = r.EndPartition(s.at.Partition)
 	}
 	r.mu.Lock()
 
 	if err == nil {
 		s.records += int64(sl.batch.Len())
-		s.done = isEnd
+		s.done = sl.isEnd
 	} else if r.wanted(s) {
 		r.failed, r.err = s, err
 	}

@@ -13,9 +13,15 @@ import (
 	"github.com/hfmt/hfmt/record"
 )
 
-// slotsPerJob bounds the batches in flight: enough for a core to finish a
-// piece while the piece before it is still being delivered.
-const slotsPerJob = 5
+const (
+	// slotsPerJob bounds the batches in flight: enough for a core to finish a
+	// piece while the piece before it is still being delivered.
+	slotsPerJob = 5
+	// bytesPerJob bounds them too, where records are large.
+	bytesPerJob = 8 << 20
+	// piecesPerJob bounds how far empty pieces, which hold no slot, may run ahead of their turn.
+	piecesPerJob = 256
+)
 
 // tools is the state that working on one batch needs.
 type tools struct {
@@ -28,6 +34,8 @@ type slot struct {
 	tools
 	batch       record.Batch
 	at          Position
+	size        int  // of the batch as it was read
+	isEnd       bool // it stands for the end of a stream, and is not counted or reused
 	ready       bool // read and processed
 	undelivered bool
 	err         error
@@ -40,8 +48,7 @@ type stream struct {
 	last    bool     // of its partition
 	lane    *lane
 	reader  record.Reader
-	busy    bool // a worker is reading from it
-	ended   bool
+	busy    bool    // a worker is reading from it
 	slots   []*slot // read and not yet delivered, in order
 	records int64   // delivered, as they were read
 	done    bool    // delivered to its end
@@ -68,6 +75,8 @@ type run struct {
 	latest  *stream
 	free    []*slot
 	held    int // slots in flight
+	bytes   int // in their batches
+	waiting int // streams in lanes
 	working int // workers inside advance
 	failed  *stream
 	err     error
@@ -148,11 +157,11 @@ func (r *run) work() {
 // choose returns the earliest stream that can be read from now, or nil.
 func (r *run) choose() *stream {
 	for _, s := range r.open {
-		if !s.busy && r.wanted(s) && r.hasRoom(s.lane.streams[0] == s) {
+		if !s.busy && r.wanted(s) && r.hasRoomFor(s) {
 			return s
 		}
 	}
-	if r.failed != nil || !r.hasRoom(false) {
+	if r.failed != nil || !r.hasRoom(slotsPerJob-1) || r.waiting >= r.Jobs*piecesPerJob {
 		return nil
 	}
 	s, ok := r.next()
@@ -164,6 +173,7 @@ func (r *run) choose() *stream {
 		s.lane = r.latest.lane
 	}
 	s.lane.streams = append(s.lane.streams, s)
+	r.waiting++
 	r.latest, r.open, r.issued = s, append(r.open, s), append(r.issued, s)
 	return s
 }
@@ -171,12 +181,16 @@ func (r *run) choose() *stream {
 // wanted reports whether s comes before any fault.
 func (r *run) wanted(s *stream) bool { return r.failed == nil || s.at.Piece < r.failed.at.Piece }
 
-// hasRoom keeps some slots for streams at the head of their lane, which free the rest.
-func (r *run) hasRoom(atHead bool) bool {
-	if atHead {
-		return r.held < r.Jobs*slotsPerJob
+// hasRoomFor keeps some room for streams at the head of their lane, which free the rest.
+func (r *run) hasRoomFor(s *stream) bool {
+	if s.lane.streams[0] != s {
+		return r.hasRoom(slotsPerJob - 1)
 	}
-	return r.held < r.Jobs*(slotsPerJob-1)
+	return r.hasRoom(slotsPerJob) || len(s.slots) < min(2, r.Jobs) && r.held < r.Jobs*slotsPerJob
+}
+
+func (r *run) hasRoom(slotsEach int) bool {
+	return r.held < r.Jobs*slotsEach && (r.bytes < r.Jobs*bytesPerJob || r.held < r.Jobs)
 }
 
 // advance reads one batch of s, processes it, and delivers what is then due.
@@ -192,12 +206,15 @@ func (r *run) advance(s *stream, own *tools) {
 
 	s.busy = false
 	if err == nil {
+		sl.size = len(sl.batch.Data)
+		r.bytes += sl.size
 		r.changed.Signal()
 		r.process(s, sl, own)
 	} else {
-		s.ended = true
 		r.open = slices.DeleteFunc(r.open, func(other *stream) bool { return other == s })
-		if sl.batch.Reset(); err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+		r.release(sl)
+		sl = &slot{isEnd: true}
+		if s.slots[len(s.slots)-1] = sl; err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 			sl.err = err
 		}
 	}
@@ -217,6 +234,13 @@ func (r *run) takeSlot() *slot {
 	r.free = r.free[:last]
 	sl.ready, sl.undelivered, sl.err = false, false, nil
 	return sl
+}
+
+func (r *run) release(sl *slot) {
+	if !sl.isEnd {
+		r.held, r.bytes, sl.size, r.free = r.held-1, r.bytes-sl.size, 0, append(r.free, sl)
+		r.changed.Signal()
+	}
 }
 
 // process runs the steps and the consumer without the lock. A result that must

@@ -26,6 +26,8 @@ type File struct {
 	pipe *pipe
 	// whole is set once the file is known to be unsplittable.
 	whole atomic.Bool
+	// largestBatch is the most uncompressed bytes that a batch has needed, if that is more than a piece.
+	largestBatch atomic.Int64
 
 	mu     sync.Mutex
 	users  int

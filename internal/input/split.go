@@ -18,6 +18,8 @@ const (
 	// pieceSize is how much of a split one core reads at a time. It is small so
 	// that little output waits its turn.
 	pieceSize = 1 << 20
+	// batchesInPiece lengthens the pieces of a file of large records, since starting a piece reads past half of one.
+	batchesInPiece = 8
 
 	maxSplits = 4 << 20
 	// headerReads is how many headers are fetched at once, which hides a remote store's delay.
@@ -93,8 +95,9 @@ func (p *Plan) retainPipes() {
 // pieces does not wait for the header. If that shows the file to be
 // unsplittable, the first piece reads it all, and any others already given out are empty.
 func (f *File) pieces(split Split, yield func(engine.Piece) bool) {
-	for start := split.Start; ; start += pieceSize {
-		end := min(start+pieceSize, split.End)
+	for next := split.Start; ; {
+		start, end := next, min(next+max(pieceSize, f.largestBatch.Load()*batchesInPiece), split.End)
+		next = end
 		open := func(ctx context.Context) (record.Reader, error) { return f.openPiece(ctx, start, end) }
 		if !yield(engine.Piece{Open: open, Continues: start > 0}) || end == split.End || f.whole.Load() {
 			return
@@ -143,6 +146,9 @@ func (r *pieceReader) ReadBatch(b *record.Batch) error {
 	err := r.records.ReadBatch(b)
 	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
 		return r.file.locate(err)
+	}
+	if size := int64(len(b.Data)); err == nil && b.Verbatim && size > pieceSize {
+		r.file.largestBatch.Store(max(size, r.file.largestBatch.Load()))
 	}
 	b.Path, b.Format, b.Schema = r.file.Name(), r.opened.format.ShownAs(&r.file.plan.opts.ReadOptions).Name, r.opened.header.Schema
 	return err

@@ -11,7 +11,7 @@ class AvroJobs {
 
   static void write(String in, String out) throws Exception {
     new File(out).mkdirs();
-    HadoopJobs.onEachCore(in, (index, records) -> {
+    HadoopJobs.inTasks(Peer.CORES, in, (index, records) -> {
       try (var writer = new DataFileWriter<GenericRecord>(new GenericDatumWriter<>(SCHEMA))) {
         writer.setCodec(CodecFactory.snappyCodec()).create(SCHEMA, new File(out, "part-" + index + ".avro"));
         var row = new GenericData.Record(SCHEMA);
@@ -26,7 +26,7 @@ class AvroJobs {
   }
 
   static void read(String in, String out) throws Exception {
-    HadoopJobs.inParallel(core -> {
+    HadoopJobs.inParallel(Peer.CORES, core -> {
       try (var reader = new DataFileReader<GenericRecord>(new File(in, "part-" + core + ".avro"), new GenericDatumReader<>());
           var output = new HadoopJobs.Output(out + "/part-" + core, "none")) {
         var key = new LongWritable();

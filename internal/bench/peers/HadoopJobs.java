@@ -44,16 +44,16 @@ class HadoopJobs {
     return path.contains(".txt");
   }
 
-  /** Gives each core a task, which reads its run of the splits. */
-  static void onEachCore(String in, Task task) throws Exception {
+  /** Each task reads its run of the splits. */
+  static void inTasks(int tasks, String in, Task task) throws Exception {
     var conf = new JobConf(CONF);
     FileInputFormat.setInputPaths(conf, in);
     Class<?> formatClass = isText(in) ? TextInputFormat.class : SequenceFileInputFormat.class;
     @SuppressWarnings("unchecked")
     var format = (InputFormat<Writable, Writable>) ReflectionUtils.newInstance(formatClass, conf);
-    List<InputSplit> splits = List.of(format.getSplits(conf, Peer.CORES));
-    inParallel(i -> {
-      var mine = splits.subList(i * splits.size() / Peer.CORES, (i + 1) * splits.size() / Peer.CORES).iterator();
+    List<InputSplit> splits = List.of(format.getSplits(conf, tasks));
+    inParallel(tasks, i -> {
+      var mine = splits.subList(i * splits.size() / tasks, (i + 1) * splits.size() / tasks).iterator();
       task.run(i, new Records() {
         RecordReader<Writable, Writable> reader;
         Writable key, value;
@@ -80,10 +80,10 @@ class HadoopJobs {
     void run(int core) throws Exception;
   }
 
-  static void inParallel(Work work) throws Exception {
-    var pool = Executors.newFixedThreadPool(Peer.CORES);
+  static void inParallel(int tasks, Work work) throws Exception {
+    var pool = Executors.newFixedThreadPool(tasks);
     var results = new ArrayList<Future<?>>();
-    for (int i = 0; i < Peer.CORES; i++) {
+    for (int i = 0; i < tasks; i++) {
       int core = i;
       results.add(pool.submit(() -> { work.run(core); return null; }));
     }
@@ -94,7 +94,7 @@ class HadoopJobs {
   /** Reads every record. The digest is the sum of the CRC-32 of each one's line. */
   static long read(String in, boolean digest) throws Exception {
     var sum = new AtomicLong();
-    onEachCore(in, (index, records) -> {
+    inTasks(Peer.CORES, in, (index, records) -> {
       while (records.next()) {
         if (!digest) continue;
         var crc = new CRC32();
@@ -105,8 +105,8 @@ class HadoopJobs {
     return sum.get();
   }
 
-  static void copy(String in, String out, String form) throws Exception {
-    onEachCore(in, (index, records) -> {
+  static void copy(String in, String out, String form, int parts) throws Exception {
+    inTasks(parts, in, (index, records) -> {
       String extension = form.startsWith("text-") ? codec(form).getDefaultExtension() : "";
       try (var output = new Output(out + "/part-" + index + extension, form)) {
         while (records.next()) output.write(records.key(), records.value());

@@ -21,7 +21,8 @@ public class Peer {
     String[] rest = Arrays.copyOfRange(args, 3, args.length);
     Job job = switch (name) {
       case "read" -> () -> HadoopJobs.read(in, false);
-      case "copy" -> () -> HadoopJobs.copy(in, out, rest[0]);
+      case "copy" -> () -> HadoopJobs.copy(in, out, rest[0], CORES);
+      case "merge" -> () -> HadoopJobs.copy(in, out, rest[0], 1);
       case "to-avro" -> () -> AvroJobs.write(in, out);
       case "from-avro" -> () -> AvroJobs.read(in, out);
       default -> SparkJobs.named(name, in, out, rest);
