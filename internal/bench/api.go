@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hfmt/hfmt/dataset"
+	"github.com/hfmt/hfmt/dataset/query"
 	"github.com/hfmt/hfmt/sequencefile"
 )
 
@@ -27,6 +28,8 @@ var apiJobs = map[string]apiJob{
 	"pickle-to-jsonl":     pickleToJSONL,
 	"word-count":          countWords,
 	"sort":                sortByKey,
+	"sql-filter":          queryStaff[employee](filterQuery),
+	"sql-group-by":        queryStaff[nameTotal](groupQuery),
 	"second-count":        secondCount(false),
 	"second-count-cached": secondCount(true),
 }
@@ -102,4 +105,23 @@ func ownTime(out string) (time.Duration, error) {
 		return 0, err
 	}
 	return time.ParseDuration(string(text))
+}
+
+type employee struct {
+	Name  string `hfmt:"name"`
+	Level string `hfmt:"level"`
+	Age   int32  `hfmt:"age"`
+}
+
+type nameTotal struct {
+	Name  string `hfmt:"name"`
+	N     int64  `hfmt:"n"`
+	Total int64  `hfmt:"total"`
+}
+
+func queryStaff[T any](statement string) apiJob {
+	return func(ctx context.Context, in, out string) error {
+		staff := dataset.Read[employee]("text", in, &dataset.ReadOptions{Separator: " "})
+		return query.Select[T](statement, query.Table("staff", staff)).Save(ctx, "csv", out, nil)
+	}
 }

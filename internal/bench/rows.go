@@ -84,6 +84,11 @@ func tableRow(name string, goal float64, in input, from, to string) row {
 	return r
 }
 
+const (
+	filterQuery = "select * from staff where age > 70"
+	groupQuery  = "select name, count(*) as n, sum(age) as total from staff group by name"
+)
+
 func sqlRow(name string, goal float64, query string) row {
 	return row{
 		name: name, goal: goal, input: staff, peer: sparkJVM("sql", query), show: words("--from csv"),
@@ -112,8 +117,8 @@ func goalRows() []row {
 			hfmt: append(words("convert IN OUT --to scalatext --flat-map"), `split(value, " ")`, "--count-by-value"),
 		},
 		{name: "sort by key", goal: 10, input: small, hfmt: words("convert IN OUT --sort-by-key"), peer: sparkJVM("sort"), sorted: true, api: "sort"},
-		sqlRow("SQL filter", 3, "select * from staff where age > 70"),
-		sqlRow("SQL group-by", 1, "select name, count(*) as n, sum(age) as total from staff group by name"),
+		sqlRow("SQL filter", 3, filterQuery).inGo("sql-filter"),
+		sqlRow("SQL group-by", 1, groupQuery).inGo("sql-group-by"),
 	}
 }
 

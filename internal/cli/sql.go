@@ -16,6 +16,7 @@ import (
 	"github.com/hfmt/hfmt/internal/job"
 	"github.com/hfmt/hfmt/internal/sql"
 	"github.com/hfmt/hfmt/internal/storage"
+	"github.com/hfmt/hfmt/record"
 )
 
 // namedInput is a --table, and the --set flags that name it.
@@ -100,6 +101,9 @@ func (a *app) sql(ctx context.Context, query string, inputs []namedInput) error 
 	if result.Records, err = sql.Query(ctx, query, tables, sql.Options{Options: result.Running.Budget()}); err != nil {
 		return err
 	}
+	if holdsValues := dst.Format == format.Text || dst.Format == format.SequenceFile; holdsValues && len(result.Records.Schema.Columns()) == 1 {
+		result.Records = sql.Unnamed(result.Records)
+	}
 	return result.Save(ctx, dst)
 }
 
@@ -137,8 +141,15 @@ func (a *app) tableOpener(ctx context.Context, whole *job.Job) func([]string) (*
 				return nil, err
 			}
 		}
+		if a.stopProgress(); a.spec.Output != storage.Stdio || !a.stdout.terminal {
+			a.showProgress(j.Plan)
+		}
 		src, err := j.Plan.Source(ctx)
-		src.Uniform = uniform
+		if src.Uniform = uniform; err == nil && src.Schema == nil && j.Read.Columns != "" && j.Plan.Header().Read == nil {
+			var columns []record.Field // of files that are all empty
+			columns, err = record.ParseColumns(j.Read.Columns)
+			src.Schema = record.SchemaOf(columns)
+		}
 		return src, err
 	}
 }

@@ -88,6 +88,14 @@ func (c cell) giveTo(call sqlite3.Context) {
 	}
 }
 
+// unsignedZero turns -0.0 into 0.0, which SQLite takes for the same and record.AppendKey does not.
+func (c cell) unsignedZero() cell {
+	if c.kind == record.Float && c.float() == 0 {
+		c.word = 0
+	}
+	return c
+}
+
 // compare orders numbers and text as SQLite does, when it converts neither.
 func (c cell) compare(other cell) int {
 	switch {

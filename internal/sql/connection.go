@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
@@ -23,10 +24,12 @@ const (
 // connection is one use of SQLite. One goroutine uses it at a time.
 type connection struct {
 	*query
-	db     *sqlite3.Conn
-	ctx    context.Context
-	plans  []*plan // by the number that SQLite knows them by
-	copies map[copyKey]*tableCopy
+	db      *sqlite3.Conn
+	ctx     context.Context
+	plans   []*plan // by the number that SQLite knows them by
+	copies  map[copyKey]*tableCopy
+	summary *summary     // that stands in for the scan, or nil
+	rest    record.Value // what follows the columns in the latest row
 	// fault is the error behind SQLite's, which keeps only the words.
 	fault error
 }
@@ -41,7 +44,8 @@ func connect(ctx context.Context, q *query) (*connection, error) {
 	cache := min(cmp.Or(q.Memory, shuffle.DefaultMemory)/16, mostCached)
 	err = errors.Join(
 		db.Exec(fmt.Sprintf("PRAGMA temp_store=FILE; PRAGMA cache_size=-%d", cache>>10)),
-		db.SetAuthorizer(authorize),
+		db.SetAuthorizer(c.authorize),
+		keepPlans(db),
 		c.addDecimalFunctions(),
 	)
 	for _, t := range q.tables {
@@ -57,11 +61,18 @@ func connect(ctx context.Context, q *query) (*connection, error) {
 	return c, nil
 }
 
+// keepPlans makes the program that runs the one that was traced, whatever values its parameters get.
+func keepPlans(db *sqlite3.Conn) error {
+	_, err := db.Config(sqlite3.DBCONFIG_ENABLE_QPSG, true)
+	return err
+}
+
 // authorize allows reading and nothing else. A row's number is no column, and a sorted scan has none.
-func authorize(action sqlite3.AuthorizerActionCode, _, column, _, _ string) sqlite3.AuthorizerReturnCode {
+func (c *connection) authorize(action sqlite3.AuthorizerActionCode, from, column, _, _ string) sqlite3.AuthorizerReturnCode {
+	hasColumn := func(t *table) bool { return t.Name == from && slices.Contains(t.columnNames(), column) }
 	switch {
 	case action == sqlite3.AUTH_SELECT, action == sqlite3.AUTH_FUNCTION, action == sqlite3.AUTH_RECURSIVE,
-		action == sqlite3.AUTH_READ && column != "ROWID":
+		action == sqlite3.AUTH_READ && (column != "ROWID" || slices.ContainsFunc(c.tables, hasColumn)):
 		return sqlite3.AUTH_OK
 	default:
 		return sqlite3.AUTH_DENY
@@ -93,12 +104,16 @@ func (c *connection) explain(err error) error {
 	}
 	message := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "sqlite3: "), "SQL logic error: ")
 	switch {
+	case errors.Is(err, sqlite3.AUTH) && strings.Contains(message, "ROWID"):
+		return record.Errorf(record.ErrUsage, "tables have no rowid; row_number() OVER () numbers rows")
+	case errors.Is(err, sqlite3.AUTH):
+		return record.Errorf(record.ErrUsage, "a query can only read the tables that it is given")
 	case errors.Is(err, sqlite3.TOOBIG):
 		return record.Errorf(record.ErrLimit, "a value or a row is over 1 GB, which SQLite cannot hold")
 	case errors.Is(err, sqlite3.FULL), errors.Is(err, sqlite3.IOERR), errors.Is(err, sqlite3.CANTOPEN):
 		return fmt.Errorf("spilling to a temporary file: %s; set TMPDIR to a place with room", message)
 	case message == "integer overflow":
-		return record.Errorf(record.ErrLossy, "an integer overflows 64 bits; %s(x) adds up any size", exactSum)
+		return errSumOverflows()
 	default:
 		return errors.New(message)
 	}
@@ -122,10 +137,6 @@ func (c *connection) prepare(text string) (*sqlite3.Stmt, error) {
 		return stmt, nil
 	case c.fault != nil || c.ctx.Err() != nil:
 		return nil, c.explain(err)
-	case errors.Is(err, sqlite3.AUTH) && strings.Contains(err.Error(), "ROWID"):
-		return nil, record.Errorf(record.ErrUsage, "tables have no rowid; row_number() OVER () numbers rows")
-	case errors.Is(err, sqlite3.AUTH):
-		return nil, record.Errorf(record.ErrUsage, "a query can only read the tables that it is given")
 	default:
 		message := c.explain(err).Error()
 		return nil, record.Errorf(record.ErrUsage, "%s%s", message, c.choices(message))
@@ -148,18 +159,18 @@ func (c *connection) choices(message string) string {
 	return "; the query has " + strings.Join(names, ", ")
 }
 
-func (c *connection) columnNames(text string) ([]string, error) {
-	stmt, err := c.prepare(text)
+// readSignature learns the names of the results and of the parameters, from the statement as it was written.
+func (c *connection) readSignature() error {
+	stmt, err := c.prepare(c.text.written)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer stmt.Close() //nolint:errcheck // it never ran
-	if stmt.BindCount() > 0 {
-		return nil, record.Errorf(record.ErrUsage, "the query has a parameter, %s, and nothing gives it a value", cmp.Or(stmt.BindName(1), "?"))
-	}
 	names := make([]string, stmt.ColumnCount())
 	for i := range names {
 		names[i] = stmt.ColumnName(i)
 	}
-	return distinctNames(names), nil
+	c.names = distinctNames(names)
+	c.bound, err = matchParameters(stmt, c.Parameters)
+	return err
 }

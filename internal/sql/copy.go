@@ -54,15 +54,17 @@ func (c *connection) copyOf(key copyKey) (*tableCopy, error) {
 	}
 	defer rows.close()
 	entries := &entryReader{rows: rows, hasher: &kept.hasher}
-	byHash := func(dst []byte, rec record.Record) ([]byte, error) {
-		return append(dst, rec.Value.Bytes()[:hashEnd]...), nil
-	}
 	sorted, err := c.sorted(sourceOf(func(context.Context) (record.Reader, error) { return entries, nil }), func() shuffle.KeyFunc { return byHash })
 	if err != nil {
 		return nil, err
 	}
 	defer sorted.close()
 	return kept, kept.fill(sorted, entries, c.share())
+}
+
+// byHash leads with a fixed byte, since a shuffle's keys cannot start with 0xff.
+func byHash(dst []byte, entry record.Record) ([]byte, error) {
+	return append(append(dst, 1), entry.Value.Bytes()[:hashEnd]...), nil
 }
 
 // entryReader makes each row a record of Bytes, which is its entry.

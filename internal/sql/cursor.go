@@ -10,12 +10,12 @@ import (
 
 // cursor is SQLite's place in a table. Its exported methods are [sqlite3.VTabCursor].
 type cursor struct {
-	c      *connection
-	plan   *plan
-	rows   rowReader // nil at the end
-	lookup copyReader
-	values []record.Value // by column
-	number int64
+	c       *connection
+	columns []int     // that a row has
+	rows    rowReader // nil at the end
+	lookup  copyReader
+	values  []record.Value // by column
+	number  int64
 }
 
 // Open returns a cursor.
@@ -23,24 +23,28 @@ func (v *virtualTable) Open() (sqlite3.VTabCursor, error) {
 	return &cursor{c: v.c, values: make([]record.Value, len(v.table.columns))}, nil
 }
 
-// Filter starts a scan. One that is likely to be repeated reads a copy of the table.
 func (cur *cursor) Filter(number int, _ string, args ...sqlite3.Value) error {
 	cur.endScan()
-	p := cur.c.plans[number]
-	cur.plan = p
-	if p.scans++; len(p.order) == 0 && p.table.rescanned && (p.scans > 1 || len(p.keys) > 0) && !cur.c.plain {
-		if err := cur.lookup.start(cur.c, p, args); err != nil {
-			return cur.c.fail(err)
-		}
-		cur.rows = &cur.lookup
-	} else {
-		rows, err := cur.c.scan(p)
-		if err != nil {
-			return cur.c.fail(err)
-		}
-		cur.rows = rows
+	rows, err := cur.start(cur.c.plans[number], args)
+	if err != nil {
+		return cur.c.fail(err)
 	}
+	cur.rows = rows
 	return cur.Next()
+}
+
+// start begins a scan. One that is likely to be repeated reads a copy of the table.
+func (cur *cursor) start(p *plan, args []sqlite3.Value) (rowReader, error) {
+	cur.columns = p.columns
+	switch p.scans++; {
+	case cur.c.summary != nil:
+		cur.columns = cur.c.summary.keys
+		return cur.c.summarize(cur.c.summary)
+	case len(p.order) == 0 && p.table.rescanned && (p.scans > 1 || len(p.keys) > 0) && !cur.c.plain:
+		return &cur.lookup, cur.lookup.start(cur.c, p, args)
+	default:
+		return cur.c.scan(p)
+	}
 }
 
 func (cur *cursor) Next() error {
@@ -53,9 +57,10 @@ func (cur *cursor) Next() error {
 	}
 	cur.number = number
 	v := row.First()
-	for _, column := range cur.plan.columns {
+	for _, column := range cur.columns {
 		cur.values[column], v = v, v.Next()
 	}
+	cur.c.rest = v
 	return nil
 }
 

@@ -29,6 +29,8 @@ func (tr *trace) step(at int, r registers) {
 		if r[in.p2] = aString; tr.long[in.p4] != nil {
 			r[in.p2] = origins{tr.long[in.p4]}
 		}
+	case "Variable":
+		r[in.p2] = origins{tr.bound[in.p1-1].origin}
 	case "Blob":
 		r[in.p2] = aBlob
 	case "Null", "BeginSubrtn":
@@ -83,14 +85,21 @@ func (tr *trace) operate(in instruction, r registers) {
 	case "Affinity":
 		tr.applyAffinities(in.p4, r.span(in.p1, in.p2))
 	case "Eq", "Ne", "Lt", "Le", "Gt", "Ge":
-		both, affinity := r[in.p1].with(r[in.p3]), in.p5&affinityBits
-		if !strings.HasPrefix(in.p4, decimalCollation) || affinity > textAffinity || affinity < textAffinity && !both.allDigits() {
-			tr.mark(both, comparedAsNumber)
-		}
+		tr.compare(in, r[in.p1].with(r[in.p3]))
 	case "Compare":
 		for i := range in.p3 {
 			tr.order(r[in.p1+i].with(r[in.p2+i]), decimalCollation) // its sorter has the collation
 		}
+	}
+}
+
+func (tr *trace) compare(in instruction, both origins) {
+	affinity := in.p5 & affinityBits
+	if !strings.HasPrefix(in.p4, decimalCollation) || affinity > textAffinity || affinity < textAffinity && !both.allDigits() {
+		tr.mark(both, comparedAsNumber)
+	}
+	if affinity == textAffinity && in.op != "Eq" && in.op != "Ne" && slices.ContainsFunc(both, (*origin).isNumeric) {
+		tr.mark(both, rankedAsText)
 	}
 }
 

@@ -54,6 +54,8 @@ func (o *origin) declaration() string {
 	switch {
 	case o.asDigits:
 		return "TEXT COLLATE " + decimalCollation
+	case o.typ.Kind == record.Float:
+		return "REAL"
 	case o.isNumeric():
 		return "NUMERIC"
 	case o.isText():

@@ -25,7 +25,8 @@ type plan struct {
 	filters []filter
 	keys    []lookupKey // whose values SQLite gives at the start of each scan
 	order   []sqlite3.IndexOrderBy
-	scans   int // begun so far
+	grouped bool // the order is for GROUP BY
+	scans   int  // begun so far
 }
 
 // filter compares a column with a constant that SQLite would not convert.
@@ -58,7 +59,7 @@ func (v *virtualTable) BestIndex(info *sqlite3.IndexInfo) error {
 	}
 	if !v.c.plain {
 		p.takeConditions(info)
-		p.takeOrder(info)
+		p.takeOrder(info, v.c.text.has("order"))
 	}
 	info.EstimatedCost, info.EstimatedRows = nominalRows, nominalRows
 	if len(p.keys) > 0 {
@@ -103,14 +104,14 @@ func (p *plan) need(column int) {
 }
 
 // takeOrder sorts on every core, where SQLite would on one. It leaves SQLite what that
-// does in little memory and can stop early: DISTINCT, and ORDER BY with a LIMIT.
-func (p *plan) takeOrder(info *sqlite3.IndexInfo) {
+// does in little memory: DISTINCT, ORDER BY with a LIMIT, and the order that it would like for max.
+func (p *plan) takeOrder(info *sqlite3.IndexInfo, hasOrderBy bool) {
 	const sorted, grouped = 0, 1
 	limited := slices.ContainsFunc(info.Constraint, func(c sqlite3.IndexConstraint) bool { return c.Op == sqlite3.INDEX_CONSTRAINT_LIMIT })
-	if wish := info.Distinct(); len(info.OrderBy) == 0 || len(p.keys) > 0 || wish != grouped && (wish != sorted || limited) {
+	if wish := info.Distinct(); len(info.OrderBy) == 0 || len(p.keys) > 0 || wish != grouped && (wish != sorted || limited || !hasOrderBy) {
 		return
 	}
-	p.order, info.OrderByConsumed = info.OrderBy, true
+	p.order, p.grouped, info.OrderByConsumed = info.OrderBy, info.Distinct() == grouped, true
 	for _, term := range p.order {
 		p.need(term.Column)
 	}

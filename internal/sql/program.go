@@ -85,12 +85,28 @@ func (in instruction) ownSuccessors(at int) []int {
 }
 
 // repeats reports whether an instruction may lead back to itself.
-func repeats(successors [][]int, at int) bool {
-	seen := make([]bool, len(successors))
-	for todo := slices.Clone(successors[at]); len(todo) > 0; todo = todo[1:] {
-		if !seen[todo[0]] {
-			seen[todo[0]], todo = true, append(todo, successors[todo[0]]...)
+func (p program) repeats(successors [][]int, start int) bool {
+	type place struct {
+		at     int
+		called bool // inside a subroutine, which returns only to where it was called from
+	}
+	seen := map[place]bool{}
+	for todo := []place{{at: start}}; len(todo) > 0; todo = todo[1:] {
+		from, in := todo[0], p[todo[0].at]
+		next := successors[from.at]
+		switch {
+		case in.op == "Gosub":
+			next = []int{in.p2, from.at + 1}
+		case in.op == "Return" && from.called:
+			next = in.ownSuccessors(from.at)
+		}
+		for _, at := range next {
+			if to := (place{at, from.called || in.op == "Gosub" && at == in.p2}); at == start {
+				return true
+			} else if !seen[to] {
+				seen[to], todo = true, append(todo, to)
+			}
 		}
 	}
-	return seen[at]
+	return false
 }

@@ -42,10 +42,17 @@ func (q *query) result() *engine.Source {
 			return nil, err
 		}
 		r := &resultReader{connection: c, columns: columns, schema: schema, builder: record.NewRowBuilder(columns), most: 1}
-		if r.stmt, err = c.prepare(q.text.String()); err != nil {
+		if s := q.trace.findSummary(); s != nil && !q.plain {
+			err = c.replaceAggregates(s)
+		}
+		if err == nil {
+			r.stmt, err = c.prepare(q.text.String())
+		}
+		if err != nil {
 			c.close()
 			return nil, err
 		}
+		r.err = bindParameters(r.stmt, q.bound)
 		return r, nil
 	})
 	src.Schema, src.Uniform = schema, true
@@ -164,4 +171,28 @@ func (r *resultReader) convert(tree *record.Tree, c cell, t *record.Type) error 
 	default:
 		return r.caster.Add(tree, r.scratch.Value(c.addTo(&r.scratch)), t)
 	}
+}
+
+// Unnamed turns a result of one column into single values, and one of two columns into pairs.
+func Unnamed(result *engine.Source) *engine.Source {
+	if result.Schema.Key != nil {
+		return result
+	}
+	columns := result.Schema.Columns()
+	schema := &record.Schema{Value: columns[len(columns)-1].Type}
+	if len(columns) == 2 {
+		schema.Key = columns[0].Type
+	}
+	unname := func(b *record.Batch) (*record.Batch, error) {
+		for _, row := range b.Rows.Drain() {
+			key, value := record.NoKey, row.Value.First().Next()
+			if schema.Key != nil {
+				key, value = b.Rows.Adopt(value), value.Next().Next()
+			}
+			b.Rows.AddRecord(key, b.Rows.Adopt(value))
+		}
+		b.Schema = schema
+		return b, nil
+	}
+	return result.Then(schema, func() engine.Step { return unname })
 }

@@ -13,6 +13,7 @@ import (
 type selector struct {
 	*plan
 	cells      *fit.Cells
+	row        []record.Value // nil unless every row has its fields in order
 	maker      cellMaker
 	refusesNaN []bool // for each of the table's columns
 	out        record.Batch
@@ -21,8 +22,11 @@ type selector struct {
 
 func newSelector(p *plan, tr *trace) *selector {
 	s := &selector{plan: p, cells: fit.CellsOf(p.table.schema)}
+	if schema := p.table.schema; p.table.declared && schema.Key == nil && schema.Value.Kind == record.Struct {
+		s.row = make([]record.Value, len(p.table.columns))
+	}
 	for _, column := range p.table.columns {
-		s.refusesNaN = append(s.refusesNaN, column.typ.Kind == record.Float && tr.uses[column]&^comparedAsNumber != 0)
+		s.refusesNaN = append(s.refusesNaN, column.typ.Kind == record.Float && tr.uses[column]&(computed|rounded|readAsNumber) != 0)
 	}
 	return s
 }
@@ -31,7 +35,7 @@ func newSelector(p *plan, tr *trace) *selector {
 func (s *selector) each(b *record.Batch, add func([]record.Value) error) error {
 	s.kept = s.kept[:0]
 	for i := range b.Rows.Len() {
-		row, err := s.cells.Of(b.Rows.At(i))
+		row, err := s.columnsOf(b.Rows.At(i))
 		passes := false
 		if err == nil {
 			passes, err = s.passes(row)
@@ -46,6 +50,18 @@ func (s *selector) each(b *record.Batch, add func([]record.Value) error) error {
 		}
 	}
 	return nil
+}
+
+func (s *selector) columnsOf(rec record.Record) ([]record.Value, error) {
+	if s.row == nil || rec.Value.Kind() != record.Struct || rec.Value.Len() != len(s.row) {
+		return s.cells.Of(rec)
+	}
+	name := rec.Value.First()
+	for i := range s.row {
+		s.row[i] = name.Next()
+		name = s.row[i].Next()
+	}
+	return s.row, nil
 }
 
 func (s *selector) passes(row []record.Value) (bool, error) {
@@ -72,17 +88,27 @@ func (s *selector) addCells(row []record.Value) error {
 	rows := &s.out.Rows
 	list := rows.Begin(record.List, record.Plain)
 	for _, i := range s.columns {
-		c, err := s.maker.of(s.table.columns[i], row[i])
-		if c.kind == record.String && s.refusesNaN[i] {
-			err = record.Errorf(record.ErrLossy, "SQLite cannot compute with NaN; leave such rows out with WHERE %s <> 'NaN'", s.table.columns[i].name)
-		}
+		c, err := s.cell(row, i)
 		if err != nil {
-			return record.InField(s.table.columns[i].name, err)
+			return err
 		}
 		c.addTo(&rows.Tree)
 	}
 	rows.AddRecord(record.NoKey, rows.End(list, len(s.columns)))
 	return nil
+}
+
+// cell returns a column's value for SQLite to use.
+func (s *selector) cell(row []record.Value, column int) (cell, error) {
+	from := s.table.columns[column]
+	c, err := s.maker.of(from, row[column])
+	if c.kind == record.String && s.refusesNaN[column] {
+		err = record.Errorf(record.ErrLossy, "SQLite cannot compute with NaN; leave such rows out with WHERE %s <> 'NaN'", from.name)
+	}
+	if err != nil {
+		return c, record.InField(from.name, err)
+	}
+	return c, nil
 }
 
 // sortKey returns the function that orders rows of cells as SQLite would.
@@ -98,9 +124,9 @@ func (p *plan) sortKey() shuffle.KeyFunc {
 			switch kind := v.Kind(); {
 			case kind == record.String && p.table.columns[term.Column].asDigits:
 				dst = appendDecimalKey(dst, &scratch, storedCell(v))
-			case kind == record.Float && v.Float() == 0: // whatever its sign
+			case kind == record.Float:
 				scratch.Reset(nil)
-				dst = record.AppendKey(dst, scratch.Value(scratch.AddInt(record.Plain, 0)))
+				dst = record.AppendKey(dst, scratch.Value(storedCell(v).unsignedZero().addTo(&scratch)))
 			default:
 				dst = record.AppendKey(dst, v)
 			}

@@ -27,9 +27,10 @@ type Table struct {
 	Open func(only []string) (*engine.Source, error)
 }
 
-// Options say what a query may use. None of them changes its result.
+// Options are what a query is given besides its tables.
 type Options struct {
 	shuffle.Options
+	Parameters []Parameter
 	// plain leaves all the work to SQLite, for tests to compare with.
 	plain bool
 }
@@ -39,7 +40,8 @@ type query struct {
 	Options
 	text   *statement
 	tables []*table
-	names  []string // of the result's columns
+	names  []string     // of the result's columns
+	bound  []boundValue // for each parameter of the statement
 	trace  *trace
 }
 
@@ -47,6 +49,17 @@ type query struct {
 // source does. A mistake in it is [record.ErrUsage].
 func Query(ctx context.Context, text string, tables []Table, opts Options) (_ *engine.Source, err error) {
 	defer catchOutOfMemory(&err)
+	q, err := prepareQuery(ctx, text, tables, opts)
+	if err != nil {
+		return nil, err
+	}
+	if src := q.withoutSQLite(); src != nil {
+		return src, nil
+	}
+	return q.result(), nil
+}
+
+func prepareQuery(ctx context.Context, text string, tables []Table, opts Options) (_ *query, err error) {
 	q := &query{Options: opts}
 	if q.text, err = parseStatement(text); err != nil {
 		return nil, err
@@ -67,10 +80,7 @@ func Query(ctx context.Context, text string, tables []Table, opts Options) (_ *e
 			return nil, err
 		}
 	}
-	if src := q.withoutSQLite(); src != nil {
-		return src, nil
-	}
-	return q.result(), nil
+	return q, nil
 }
 
 // study traces the statement, and reports whether it can run as it stands. If not, it has been adjusted.
@@ -81,7 +91,7 @@ func (q *query) study(ctx context.Context) (settled bool, err error) {
 	}
 	defer c.close()
 	if q.names == nil {
-		if q.names, err = c.columnNames(q.text.written); err != nil {
+		if err := c.readSignature(); err != nil {
 			return false, err
 		}
 	}

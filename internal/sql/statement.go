@@ -120,6 +120,10 @@ func (s *statement) unquoteWhereNeeded(tr *trace) (changed bool) {
 	return changed
 }
 
+func (s *statement) has(keyword string) bool {
+	return slices.ContainsFunc(s.tokens, func(t *token) bool { return foldName(t.text) == keyword })
+}
+
 // calls returns the tokens that name the function in a call.
 func (s *statement) calls(function string) (names []*token) {
 	for i := range s.tokens {

@@ -15,6 +15,7 @@ const (
 	comparedAsNumber use = 1 << iota // where digits in text would be in the wrong order
 	computed                         // by what needs a number, but rounds no decimal or is asked to
 	rounded                          // by arithmetic, which SQLite does in floats
+	rankedAsText                     // against a number, which SQLite turns into text
 	readAsNumber                     // by what takes digits in text, but not NaN
 )
 
@@ -25,6 +26,7 @@ type trace struct {
 	text       *statement
 	long       map[string]*origin
 	plans      []*plan
+	bound      []boundValue
 	tables     map[int]*table // by cursor
 
 	uses         map[*origin]use
@@ -54,7 +56,7 @@ func (c *connection) trace(text *statement) (*trace, error) {
 		return nil, err
 	}
 	tr := &trace{
-		program: p, successors: p.successors(), text: text, long: text.longNumbers(), plans: c.plans,
+		program: p, successors: p.successors(), text: text, long: text.longNumbers(), plans: c.plans, bound: c.bound,
 		tables: map[int]*table{}, uses: map[*origin]use{}, made: map[int]*origin{}, cursors: map[int]*contents{},
 	}
 	for _, at := range p.find("VFilter") {
@@ -167,24 +169,32 @@ func (tr *trace) scans(t *table) []int {
 
 func (tr *trace) rescans(t *table) bool {
 	scans := tr.scans(t)
-	return len(scans) > 1 || len(scans) == 1 && repeats(tr.successors, scans[0])
+	return len(scans) > 1 || len(scans) == 1 && tr.repeats(tr.successors, scans[0])
 }
 
 func (tr *trace) reads(t *table, column int) bool {
 	return slices.ContainsFunc(tr.scans(t), func(at int) bool { return slices.Contains(tr.planAt(at).columns, column) })
 }
 
-// refusal returns an error if the program would round a decimal.
+// refusal returns an error if the program would give a wrong answer unseen.
 func (tr *trace) refusal() error {
-	var names []string
-	for o, u := range tr.uses {
-		if u&rounded != 0 && o.isDecimal() {
-			names = append(names, o.name)
+	if name, found := tr.first(rounded, record.Decimal); found {
+		return record.Errorf(record.ErrUsage, "SQLite computes in floats, which would round the decimal %s; "+
+			"use decimal_add(x, y), decimal_sub(x, y) or decimal_mul(x, y), which are exact, or CAST(x AS REAL)", name)
+	}
+	if name, found := tr.first(rankedAsText, record.String); found {
+		return record.Errorf(record.ErrUsage, "the column %s is text, and as text '9' is more than 16; "+
+			"write CAST(%[1]s AS REAL), give it a type with --columns, or put the number in quotes", name)
+	}
+	return nil
+}
+
+// first returns the first name among the origins of a kind that have a use.
+func (tr *trace) first(u use, kind record.Kind) (name string, found bool) {
+	for o, uses := range tr.uses {
+		if uses&u != 0 && o.typ.Kind == kind && o.name != "" && (!found || o.name < name) {
+			name, found = o.name, true
 		}
 	}
-	if names == nil {
-		return nil
-	}
-	return record.Errorf(record.ErrUsage, "SQLite computes in floats, which would round the decimal %s; "+
-		"use decimal_add(x, y), decimal_sub(x, y) or decimal_mul(x, y), which are exact, or CAST(x AS REAL)", slices.Min(names))
+	return name, found
 }
