@@ -33,7 +33,7 @@ func orders() []order {
 
 func expect[T any](t *testing.T, d dataset.Dataset[T], want ...T) {
 	t.Helper()
-	if got, err := d.Collect(t.Context()); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := d.Collect(t.Context()); err != nil || len(got)+len(want) > 0 && !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v and %v, want %v", got, err, want)
 	}
 }
