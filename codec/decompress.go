@@ -35,6 +35,8 @@ var (
 const (
 	// measureAbove is the output size past which Decompress counts before it allocates.
 	measureAbove = 32 << 20
+	// It counts sooner if the data has grown as only long repeats do, which are quick to decode twice.
+	measureRepeatsAbove, growthOfRepeats = 2 << 20, 20
 	// maxKept is the largest scratch buffer that goes back to a pool.
 	maxKept = 8 << 20
 )
@@ -116,7 +118,7 @@ func (d *decompressor) appendAll(dst, src []byte, limit int) ([]byte, error) {
 			var n int
 			n, err = d.Read(dst[len(dst):cap(dst)])
 			dst = dst[:len(dst)+n]
-		} else if len(dst)-base < measureAbove {
+		} else if size := int64(len(dst) - base); size < measureRepeatsAbove || size < min(measureAbove, growthOfRepeats*d.position()) {
 			dst, err = d.grow(dst, len(src))
 		} else {
 			return d.measureAndAppend(dst, base, src, limit)
@@ -136,7 +138,7 @@ func (d *decompressor) appendAll(dst, src []byte, limit int) ([]byte, error) {
 func (d *decompressor) grow(dst []byte, stored int) ([]byte, error) {
 	n, err := d.Read(d.probe[:])
 	if n > 0 {
-		dst = append(slices.Grow(dst, min(max(len(dst), 3*stored, 64), measureAbove)), d.probe[0])
+		dst = append(slices.Grow(dst, min(max(len(dst), min(3*stored, measureRepeatsAbove), 64), measureAbove)), d.probe[0])
 	}
 	return dst, err
 }
@@ -146,7 +148,7 @@ func (d *decompressor) grow(dst []byte, stored int) ([]byte, error) {
 func (d *decompressor) measureAndAppend(dst []byte, base int, src []byte, limit int) ([]byte, error) {
 	size := len(dst) - base
 	for {
-		n, err := d.Read(dst[base : base+measureAbove/32])
+		n, err := d.Read(dst[base : base+measureRepeatsAbove/2])
 		if size += n; size > limit {
 			return nil, errTooLarge
 		}

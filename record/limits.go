@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"io"
 	"slices"
+
+	"github.com/hfmt/hfmt/internal/scratch"
 )
 
 // The limits that a zero [Limits] stands for.
@@ -55,9 +57,19 @@ func (l Limits) TooExpanded() error {
 }
 
 // AppendRead appends the next n bytes of r to buf. The buffer grows only as
-// bytes arrive, so n may come from a length field. If r ends first, AppendRead
-// returns what there was and io.EOF.
+// bytes arrive, so n may come from a length field; many bytes wait in a temporary
+// file until all are there. If r ends first, AppendRead returns io.EOF, with what
+// there was unless n is over 32 MiB.
 func AppendRead(buf []byte, r io.Reader, n int) ([]byte, error) {
+	const mostOnTrust = 32 << 20
+	if n > mostOnTrust && n > cap(buf)-len(buf) {
+		ahead := scratch.NewLookahead(r)
+		defer ahead.Close() //nolint:errcheck // only temporary data is lost
+		if _, err := ahead.Fill(int64(n)); err != nil {
+			return buf, err
+		}
+		buf, r = slices.Grow(buf, n), ahead
+	}
 	for end := len(buf) + n; len(buf) < end; {
 		if len(buf) == cap(buf) {
 			buf = slices.Grow(buf, min(end-len(buf), max(len(buf), BatchSize)))

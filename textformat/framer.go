@@ -2,7 +2,9 @@ package textformat
 
 import (
 	"bytes"
+	"fmt"
 	"io"
+	"slices"
 
 	"github.com/hfmt/hfmt/record"
 )
@@ -101,37 +103,49 @@ func (f *framer) makeRoom() error {
 	b := f.batch
 	size := f.searched
 	if f.opts.Ahead != nil && size >= longLine && cap(b.Data)-len(b.Data) < record.BatchSize {
-		rest, err := f.distanceToEnd()
-		if err != nil {
-			return err
-		}
-		if size += rest; size-len(byteOrderMark) <= f.limit {
+		if size = f.measure(); size-len(byteOrderMark) <= f.limit {
 			b.Data = resized(b.Data, max(size, len(b.Data)*5/4)+3*record.BatchSize)
 		}
 	}
-	if size-len(byteOrderMark) > f.limit {
-		return f.opts.Limits.RecordTooLarge()
+	if size-len(byteOrderMark) <= f.limit {
+		return nil
 	}
-	return nil
+	if f.line > f.start {
+		return fmt.Errorf("a quote is not closed, or %w", f.opts.Limits.RecordTooLarge())
+	}
+	return f.opts.Limits.RecordTooLarge()
 }
 
-// distanceToEnd returns how far the line goes beyond what was searched, or a distance past the limit.
-func (f *framer) distanceToEnd() (int, error) {
-	window := make([]byte, record.BatchSize+len(f.delimiter))
-	distance := 0
-	for ; f.searched+distance-len(byteOrderMark) <= f.limit; distance += record.BatchSize {
-		n, err := f.opts.Ahead.ReadAt(window, f.batch.Offset+int64(f.searched+distance))
-		ends := terminators{data: window[:n], delimiter: f.delimiter, cr: -1, lf: -1}
-		if at, _ := ends.find(0); at >= 0 {
-			return distance + at, nil
-		}
-		if err == io.EOF {
-			return distance + n, nil
-		} else if err != nil {
-			return 0, err
-		}
+// measure looks ahead for the end of the record, and returns its size, or one past
+// the limit. A record of joined lines is measured only as far as its next long line.
+func (f *framer) measure() int {
+	b, from := f.batch, f.searched
+	joining := f.opts.Unfinished != nil && len(b.Data)-f.line <= record.BatchSize
+	if joining {
+		from = f.line
 	}
-	return distance, nil
+	window := bytes.Clone(b.Data[from:])
+	for from-len(byteOrderMark) <= f.limit {
+		have := len(window)
+		window = slices.Grow(window, record.BatchSize)
+		n, err := f.opts.Ahead.ReadAt(window[have:have+record.BatchSize], b.Offset+int64(from+have))
+		window = window[:have+n]
+		line, ends := 0, terminators{data: window, delimiter: f.delimiter, cr: -1, lf: -1}
+		for at, next := ends.find(0); at >= 0; at, next = ends.find(line) {
+			if !joining || !f.opts.Unfinished(Line{b.Offset + int64(from+line), window[line:at]}, true) {
+				return from + at
+			}
+			line = next
+		}
+		if err != nil {
+			return from + len(window) // the reading itself meets any fault
+		}
+		if joining = joining && len(window)-line <= record.BatchSize; !joining {
+			line = max(line, len(window)-max(0, len(f.delimiter)-1))
+		}
+		from, window = from+line, slices.Delete(window, 0, line)
+	}
+	return from
 }
 
 // terminators finds line ends in order. It remembers the next CR and the next

@@ -216,3 +216,38 @@ func TestSkipBlankAndUnfinished(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+// repeated is a file of one line over and over, and then an ending.
+type repeated struct {
+	line, ending string
+	count        int64
+}
+
+func (r repeated) ReadAt(p []byte, offset int64) (n int, err error) {
+	size := r.count * int64(len(r.line))
+	for n < len(p) && offset+int64(n) < size {
+		n += copy(p[n:], r.line[(offset+int64(n))%int64(len(r.line)):])
+	}
+	more, err := strings.NewReader(r.ending).ReadAt(p[n:], max(0, offset+int64(n)-size))
+	if n += more; n == len(p) {
+		err = nil
+	}
+	return n, err
+}
+
+func TestJoinedLinesAreMeasuredFirst(t *testing.T) {
+	line := strings.Repeat("x", 998) + "\r\n"
+	opts := ReaderOptions{
+		Limits:     record.Limits{RecordSize: 8 * longLine},
+		Unfinished: func(l Line, _ bool) bool { return string(l.Text) != "end" },
+	}
+	var b record.Batch
+	err := NewSplitReader(repeated{line, "", 1 << 30}, 0, 1<<40, opts).ReadBatch(&b)
+	if !errors.Is(err, record.ErrLimit) || !strings.Contains(err.Error(), "quote") || cap(b.Data) > 3*longLine {
+		t.Errorf("got %v, holding %d bytes", err, cap(b.Data))
+	}
+	err = NewSplitReader(repeated{line, "end\nend\n", 40_000}, 0, 1<<40, opts).ReadBatch(&b)
+	if err != nil || len(b.Values) != 2 || len(b.Value(0)) != 40_000*len(line)+len("end") {
+		t.Errorf("got %v, and the lines %v", err, b.Values)
+	}
+}

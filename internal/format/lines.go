@@ -10,6 +10,7 @@ import (
 	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/charset"
+	"github.com/hfmt/hfmt/internal/scratch"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
 )
@@ -55,7 +56,9 @@ func openLines(in *Input, opts *ReadOptions, lines textformat.ReaderOptions) (*F
 			lines.Ahead = &secondPass{open: open}
 			r.lines = textformat.NewReader(fullReader{open()}, lines)
 		default:
-			r.lines = textformat.NewReader(open(), lines)
+			pipe := scratch.NewLookahead(open())
+			lines.Ahead, r.streams = pipe, append(r.streams, pipe)
+			r.lines = textformat.NewReader(pipe, lines)
 		}
 		return r, nil
 	}
@@ -73,7 +76,7 @@ func (o *ReadOptions) charset() (*charset.Charset, error) {
 // lineReader reads the lines of one range.
 type lineReader struct {
 	lines       *textformat.Reader
-	streams     []*codec.Reader  // to close
+	streams     []io.Closer      // to close
 	decoder     *charset.Decoder // set if lines are decoded one by one
 	refuseUTF16 bool
 	err         error

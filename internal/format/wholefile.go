@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hfmt/hfmt/codec"
+	"github.com/hfmt/hfmt/internal/scratch"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -84,8 +85,18 @@ func (w *wholeFile) appendContent(dst []byte) ([]byte, error) {
 		}
 		open, dst = in.Stream, slices.Grow(dst, int(max(in.Size, 0))+1)
 	}
-	dst, err := record.AppendRead(dst, open(), limit+1)
-	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+	content := scratch.NewLookahead(open())
+	defer content.Close() //nolint:errcheck // only temporary data is lost
+	const mostUnmeasured = 16 << 20
+	first := min(max(mostUnmeasured, cap(dst)-len(dst)), limit+1)
+	dst, err := record.AppendRead(dst, content, first)
+	if err == nil {
+		var rest int64
+		if rest, err = content.Fill(int64(limit + 1 - first)); err == io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+			return record.AppendRead(slices.Grow(dst, int(rest)), content, int(rest))
+		}
+	}
+	if err == io.EOF { //nolint:errorlint // as above
 		return dst, nil
 	}
 	return dst, cmp.Or(err, w.limits.RecordTooLarge())
