@@ -212,7 +212,7 @@ func (v Value) ToBytes(dst []byte) ([]byte, error) {
 	case kind == String && v.Tag() == JSON:
 		out, err := base64.StdEncoding.AppendDecode(dst, v.Bytes())
 		if err != nil {
-			return dst, v.isNot("base64, which is how JSON holds bytes")
+			return dst, v.isNot("base64, which is how JSON and CSV hold bytes")
 		}
 		return out, nil
 	case kind == String || kind == Bytes:

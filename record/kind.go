@@ -49,7 +49,7 @@ const (
 
 	LegacyUTF8 // String: Hadoop's UTF8 class
 	Python2Str // String
-	JSON       // String or Map read from JSON, where a string may stand for bytes, a date or NaN
+	JSON       // String or Map from JSON, or an untyped CSV cell, where a string may stand for bytes, a date or NaN
 
 	Opaque    // Bytes: the whole of a Writable whose class is unknown
 	MD5       // Bytes

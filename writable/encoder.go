@@ -1,6 +1,7 @@
 package writable
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -84,6 +85,10 @@ func (enc *Encoder) wayOut(role string, c *Class, v record.Value, err error) err
 		err, advice = record.Errorf(record.ErrLossy, "%s: the record is a single value", c.shortName()), "give it a key with --key"
 	case v.Kind() == record.Null:
 		advice = "write a pickle file, or leave nulls out with --where '" + role + " != nil'"
+	case isJSONString(v) && c.kind >= record.List && bytes.IndexAny(v.Bytes(), "[{") == 0:
+		advice = "if it is JSON text in a cell, give its type with --columns and --header"
+	case isJSONString(v) && c.kind == record.Bytes && !c.Opaque():
+		advice = "to store the text itself, make it a string with --columns"
 	case c.layout != "" || c.Opaque():
 		advice = "give fields that fit with --" + role + "-layout"
 	}

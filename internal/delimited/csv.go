@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"bytes"
+	"errors"
 	"unicode/utf8"
 
 	"github.com/hfmt/hfmt/record"
@@ -16,6 +17,7 @@ type CSV struct {
 	start    int64 // of the first row
 	unnamed  int   // empty cells that may follow the columns, as in the header
 	anyBytes bool
+	untyped  bool // no --columns says what the cells are
 }
 
 // Schema returns the types of the records, or nil for a file with neither header nor rows.
@@ -70,7 +72,7 @@ func (c *CSV) Decode(b *record.Batch) error {
 }
 
 func errNotUTF8() error {
-	return record.Errorf(record.ErrCorrupt, "the text is not UTF-8; name its character set with --encoding, such as windows-1252 or GBK, or keep it as it is with --encoding bytes")
+	return record.Errorf(errors.Join(record.ErrCorrupt, record.ErrUnsupported), "the text is not UTF-8; name its character set with --encoding, such as windows-1252 or GBK, or keep it as it is with --encoding bytes")
 }
 
 type csvDecoder struct {
@@ -119,6 +121,10 @@ func (d *csvDecoder) cell(c cell, t *record.Type) error {
 	if c.escaped {
 		d.content = d.appendContent(d.content[:0], c)
 		text = d.content
+	}
+	if d.untyped {
+		d.tree.AddBytes(record.String, record.JSON, text) // as in JSON, it may be base64 that stands for bytes
+		return nil
 	}
 	if t.Kind < record.List || len(text) == 0 {
 		return d.parse(text, t)

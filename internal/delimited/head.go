@@ -69,7 +69,7 @@ func OpenCSV(head Head, opts Options, usual string, anyBytes bool) (*CSV, error)
 	if err := checkSeparator(opts.Separator); err != nil {
 		return nil, err
 	}
-	c := &CSV{dialect: dialect{separator: opts.Separator, escape: opts.Escape}, opts: opts, anyBytes: anyBytes}
+	c := &CSV{dialect: dialect{separator: opts.Separator, escape: opts.Escape}, opts: opts, anyBytes: anyBytes, untyped: opts.Columns == nil}
 	h := &headReader{Head: head}
 	if c.findFirstRow(h) {
 		offset := h.line.Offset
@@ -155,17 +155,25 @@ func (c *CSV) readFirstRow(h *headReader, usual string) error {
 	if h.Header || bytes.IndexByte(row, '"') >= 0 {
 		row = bytes.Clone(row) // more lines may be read
 	}
+	// Only a row that must be counted, to make the columns, is worth much memory.
+	const longestHeader = 8 << 20
+	joined := limit
+	if h.Header || c.opts.Columns != nil {
+		joined = min(limit, longestHeader)
+	}
 	separatorNamed := c.separator != ""
 	if !separatorNamed {
-		row = h.finishQuotes(row, c.with("\n"), limit) // only the first cell is sure to start one
+		row = h.finishQuotes(row, c.with("\n"), joined) // only the first cell is sure to start one
 		c.separator = c.chooseSeparator(row, usual, h.Header)
 		c.spaced = h.Header && c.isSpaced(row)
 	}
-	if row = h.finishQuotes(row, &c.dialect, limit); len(row) > limit {
+	if row = h.finishQuotes(row, &c.dialect, joined); len(row) > limit {
 		return c.opts.Limits.RecordTooLarge()
 	}
 	cells, err := c.cells(row)
 	switch {
+	case !h.Header && len(row) > joined:
+		return nil
 	case err != nil:
 		return cmp.Or(h.fault(), err)
 	case !h.Header:
