@@ -77,3 +77,14 @@ func (f fenced) ReadAt(p []byte, offset int64) (int, error) {
 	}
 	return n, err
 }
+
+// unended reads a file that is known to be cut, so that its last bytes do not pass for a whole line.
+type unended struct{ at io.ReaderAt }
+
+func (u unended) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := u.at.ReadAt(p, offset)
+	if err == io.EOF { //nolint:errorlint // as io.ReaderAt returns it
+		err = errShorter
+	}
+	return n, err
+}

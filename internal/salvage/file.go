@@ -30,6 +30,7 @@ type file struct {
 	// Of a file in any other format:
 	ranges []Range       // each is read up to its first fault
 	bad    []Range       // where reading must stop
+	cut    bool          // its sidecar shows that it went on
 	gap    *record.Error // a loss whose end is not known yet
 }
 
@@ -72,6 +73,7 @@ func (f *file) weigh(ctx context.Context) error {
 		return err
 	}
 	defer at.Close() //nolint:errcheck // it was only read
+	f.cut = e.cut
 	examine := f.examineOther
 	if isFramed(f.format) {
 		examine = f.examineFramed

@@ -14,6 +14,7 @@ import (
 // lendHeaders gives each file that lost its header a model for one: a neighbour's,
 // or else the output's, if its classes are named. It returns those files.
 func lendHeaders(files []*file, out *format.WriteOptions) (headless []*file) {
+	const headerRoom = 256 // a smaller file has no mark to go on from
 	beside := map[string]*sequencefile.Header{}
 	for _, f := range slices.Backward(files) {
 		if len(f.members) > 0 {
@@ -29,6 +30,8 @@ func lendHeaders(files []*file, out *format.WriteOptions) (headless []*file) {
 		}
 		if f.model != nil {
 			headless = append(headless, f)
+		} else if len(f.report.Lost) > 0 && f.Size > headerRoom {
+			f.report.Lost[0].Reason += "; if only its header is lost, name a sound file of its kind with --like"
 		}
 	}
 	return headless

@@ -85,8 +85,11 @@ func (f *file) loseLine(start, end int64, cause error) {
 }
 
 func (f *file) openOther(at io.ReaderAt) (*format.File, error) {
-	at = fenced{at, f.bad}
-	in := &format.Input{Path: f.Path, Size: f.Size, At: at, Stream: func() io.Reader { return io.NewSectionReader(at, 0, f.Size) }}
+	end := f.Size
+	if at = (fenced{at, f.bad}); f.cut && f.format.Textual {
+		at, end = unended{at}, end+1
+	}
+	in := &format.Input{Path: f.Path, Size: f.Size, At: at, Stream: func() io.Reader { return io.NewSectionReader(at, 0, end) }}
 	in.Head = make([]byte, min(f.Size, format.HeadSize))
 	n, err := at.ReadAt(in.Head, 0)
 	if n < len(in.Head) && !isDamage(err) {
