@@ -37,12 +37,11 @@ func (p *Plan) Splits(ctx context.Context) ([]Split, error) {
 	size := p.opts.SplitSize
 	var headers errgroup.Group
 	headers.SetLimit(headerReads)
-	for _, f := range p.Files {
+	unsplit := make([]bool, len(p.Files))
+	for i, f := range p.Files {
 		if f.Size > size {
 			headers.Go(func() error {
-				if _, _, err := f.Describe(ctx); err != nil {
-					f.whole.Store(true) // reading it will report the fault, in its turn
-				}
+				unsplit[i] = !f.canSplit(ctx, size)
 				return ctx.Err()
 			})
 		}
@@ -54,7 +53,7 @@ func (p *Plan) Splits(ctx context.Context) ([]Split, error) {
 	for i, f := range p.Files {
 		start := int64(0)
 		// As in Hadoop, the last split may be a tenth larger than the others.
-		for ; !f.whole.Load() && f.Size-start-size > size/10; start += size {
+		for ; !unsplit[i] && f.Size-start-size > size/10; start += size {
 			if splits = append(splits, Split{i, start, start + size}); len(splits) > maxSplits {
 				return nil, record.Errorf(record.ErrUsage, "a --split-size of %d gives more than %d splits; raise it", size, maxSplits)
 			}
@@ -62,6 +61,35 @@ func (p *Plan) Splits(ctx context.Context) ([]Split, error) {
 		splits = append(splits, Split{i, start, f.Size})
 	}
 	return splits, nil
+}
+
+// canSplit reports whether the file may be cut at each multiple of size. One that
+// is a single piece by default is tried first, so that a small split size changes
+// nothing: a copy of a sync mark inside a record would mislead a split.
+func (f *File) canSplit(ctx context.Context, size int64) bool {
+	o, err := f.acquire(ctx)
+	if err != nil {
+		f.whole.Store(true) // reading it will report the fault, in its turn
+		return false
+	}
+	defer f.release()
+	if splittable := !f.whole.Load(); !splittable || f.Size > pieceSize || o.format.Textual {
+		return splittable
+	}
+	var b record.Batch
+	for start := int64(0); start < f.Size && ctx.Err() == nil; start += size {
+		r, err := o.header.Read(start, min(start+size, f.Size))
+		if err != nil {
+			return false
+		}
+		for err == nil {
+			err = r.ReadBatch(&b)
+		}
+		if _ = batches.Close(r); err != io.EOF { //nolint:errorlint // a wrapped EOF is a fault
+			return false
+		}
+	}
+	return true
 }
 
 // Source returns the records of every file, one partition for each split.
