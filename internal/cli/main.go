@@ -29,14 +29,23 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal lets the command clean up; a second ends it at once.
-	context.AfterFunc(ctx, stop)
+	a := &app{stdin: os.Stdin, stdout: newStdout(os.Stdout), stderr: os.Stderr}
+	context.AfterFunc(ctx, func() {
+		stop()
+		a.stdout.awaitStall()
+		os.Exit(statusInterrupted) // output to a stream leaves nothing to clean up
+	})
 	signal.Ignore(syscall.SIGPIPE)
-	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	return a.run(ctx, os.Args[1:])
 }
 
 // Run runs one command line on the given streams and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: newStdout(stdout), stderr: stderr}
+	return a.run(ctx, args)
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
@@ -51,7 +60,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return statusFailed
 	case !a.started || errors.Is(err, record.ErrUsage):
 		a.say("%v", err)
-		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
+		fmt.Fprintf(a.stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return statusUsage
 	default:
 		a.report(err)

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 	"sync"
 	"time"
 
+	"github.com/vbauerster/cupwriter"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 
@@ -47,7 +49,7 @@ func (p *progress) run(w io.Writer, plan *input.Plan) {
 	if !p.wait(progressDelay) {
 		return
 	}
-	display := mpb.New(mpb.WithOutput(w), mpb.WithWidth(40), mpb.WithRefreshRate(progressInterval))
+	display := mpb.New(mpb.WithOutput(w), mpb.WithConsoleWriter(console{cupwriter.New(w, false)}), mpb.WithWidth(40), mpb.WithRefreshRate(progressInterval))
 	size := plan.Size()
 	bar := newBar(display, size)
 	p.setDisplay(display)
@@ -61,6 +63,14 @@ func (p *progress) run(w io.Writer, plan *input.Plan) {
 	p.setDisplay(nil)
 	bar.Abort(true)
 	display.Wait()
+}
+
+// console gives the usual size to a terminal that claims to have none, as that of script does: no bar would fit.
+type console struct{ mpb.ConsoleWriter }
+
+func (c console) GetTermSize() (width, height int, err error) {
+	width, height, err = c.ConsoleWriter.GetTermSize()
+	return cmp.Or(width, 80), cmp.Or(height, 24), err
 }
 
 func newBar(display *mpb.Progress, size int64) *mpb.Bar {

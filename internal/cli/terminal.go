@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -16,6 +18,7 @@ type stdout struct {
 	terminal bool
 	closed   bool
 	escaped  []byte
+	turns    atomic.Int64 // odd during a write
 }
 
 func newStdout(w io.Writer) *stdout { return &stdout{w: w, terminal: isTerminal(w)} }
@@ -26,6 +29,8 @@ func isTerminal(w io.Writer) bool {
 }
 
 func (s *stdout) Write(p []byte) (int, error) {
+	s.turns.Add(1)
+	defer s.turns.Add(1)
 	shown := p
 	if s.terminal {
 		s.escaped = appendEscaped(s.escaped[:0], p)
@@ -36,6 +41,17 @@ func (s *stdout) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	return len(p), nil
+}
+
+// awaitStall returns once a write has waited a while for a reader, such as a pager. Nothing can cancel that write.
+func (s *stdout) awaitStall() {
+	const patience = 200 * time.Millisecond
+	for {
+		turn := s.turns.Load()
+		if time.Sleep(patience); turn%2 == 1 && turn == s.turns.Load() {
+			return
+		}
+	}
 }
 
 // appendEscaped appends text with its control characters, other than tabs and line ends, spelled out.

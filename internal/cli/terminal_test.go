@@ -1,6 +1,10 @@
 package cli
 
-import "testing"
+import (
+	"io"
+	"testing"
+	"time"
+)
 
 func TestControlCharactersAreSpelledOut(t *testing.T) {
 	for text, want := range map[string]string{
@@ -22,4 +26,21 @@ func TestSizes(t *testing.T) {
 			t.Errorf("%q: got %d, %v; want %d", text, got, err, want)
 		}
 	}
+}
+
+func TestAStalledWriteIsNoticed(t *testing.T) {
+	r, w := io.Pipe()
+	out, stalled := newStdout(w), make(chan struct{})
+	go func() {
+		out.awaitStall()
+		close(stalled)
+	}()
+	select {
+	case <-stalled:
+		t.Fatal("nothing was being written")
+	case <-time.After(250 * time.Millisecond):
+	}
+	go func() { _, _ = out.Write([]byte("unread")) }()
+	<-stalled
+	_ = r.Close()
 }
