@@ -21,13 +21,14 @@ func (c *Codec) explain(err error, head []byte, wholeFile bool) error {
 	switch {
 	case c.isMistaken(head):
 		what, extension := identify(head)
-		advice := ""
-		if wholeFile && extension != "" {
-			advice = "; rename the file to end in " + extension
-		} else if wholeFile {
-			advice = "; rename the file so that it does not end in " + c.extension
+		if !wholeFile {
+			return record.Errorf(record.ErrCorrupt, "the data is %s, not %s", what, c.name)
 		}
-		return record.Errorf(record.ErrCorrupt, "the data is %s, not %s%s", what, c.name, advice)
+		advice := "so that it does not end in " + c.extension
+		if extension != "" {
+			advice = "to end in " + extension
+		}
+		return record.Errorf(errors.Join(record.ErrCorrupt, record.ErrUnsupported), "the data is %s, not %s; rename the file %s", what, c.name, advice)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return record.Errorf(record.ErrTruncated, "the %s stream is truncated", c.name)
 	case errors.Is(err, record.ErrUnsupported):

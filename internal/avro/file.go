@@ -66,7 +66,7 @@ func Open(stored io.Reader, opts tabular.ReaderOptions) (*File, error) {
 func (f *File) readHeader(in *input) error {
 	if magic, err := in.append(nil, len(Magic)); err != nil || string(magic) != Magic {
 		in.offset = 0
-		return cmp.Or(err, tabular.Corrupt("this is not an Avro container file"))
+		return cmp.Or(err, record.Errorf(errors.Join(record.ErrCorrupt, record.ErrUnsupported), "this is not an Avro container file"))
 	}
 	for {
 		count, err := in.long()

@@ -80,14 +80,20 @@ func (a *app) note(format string, args ...any) {
 // report prints a fault, and the way out if it is damage.
 func (a *app) report(err error) {
 	a.say("%v", err)
-	if isDamage(err) {
+	if a.isDamage(err) {
 		a.say(salvageHint)
 	}
 }
 
 const salvageHint = "'hfmt salvage PATH DST' copies the records that are still sound"
 
-func isDamage(err error) bool {
+// isDamage reports whether salvage can help with err. It cannot with a file that
+// may be of another kind, or with records that a layout fails to describe.
+func (a *app) isDamage(err error) bool {
 	located, ok := errors.AsType[*record.Error](err)
-	return ok && located.Record == 0 && (errors.Is(err, record.ErrCorrupt) || errors.Is(err, record.ErrTruncated))
+	described := a.spec.Read.KeyLayout+a.spec.Read.ValueLayout+a.spec.Read.Encoding != ""
+	if !ok || errors.Is(err, record.ErrUnsupported) || located.Record > 0 && described {
+		return false
+	}
+	return errors.Is(err, record.ErrCorrupt) || errors.Is(err, record.ErrTruncated)
 }

@@ -130,6 +130,8 @@ func describeDifference(d diff.Difference, paths [2]string) string {
 			number, paths[side], plural.Of(d.Counts[side], "time"), plural.Of(d.Counts[1-side], "time"), paths[1-side])
 	case d.Sides[1-side] == nil:
 		fmt.Fprintf(&text, "record %d is only in %s\n", number, paths[side])
+	case d.Sides[0].Text == d.Sides[1].Text:
+		fmt.Fprintf(&text, "record %d differs in a type that JSON does not show, such as float or double, bytes or text\n", number)
 	default:
 		fmt.Fprintf(&text, "record %d differs\n", number)
 	}

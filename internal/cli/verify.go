@@ -28,7 +28,7 @@ func (a *app) verify(ctx context.Context, paths []string) error {
 	a.showProgress(j.Plan)
 	faults, damaged := 0, false
 	records, err := j.Verify(ctx, func(fault error) {
-		faults, damaged = faults+1, damaged || isDamage(fault)
+		faults, damaged = faults+1, damaged || a.isDamage(fault)
 		a.say("%v", fault)
 	})
 	if err != nil {

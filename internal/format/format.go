@@ -65,6 +65,8 @@ type Input struct {
 	Stream func() io.Reader
 	// Spool reads a pipe to its end, and returns a copy that lasts as long as the input.
 	Spool func() (at io.ReaderAt, size int64, err error)
+
+	sparkValue *[]byte // once it has been looked for
 }
 
 // File is an input whose header has been read.

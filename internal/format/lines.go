@@ -90,7 +90,7 @@ func (r *lineReader) ReadBatch(b *record.Batch) error {
 		return err
 	}
 	if r.refuseUTF16 && b.Offset == 0 && (bytes.HasPrefix(b.Data, []byte{0xff, 0xfe}) || bytes.HasPrefix(b.Data, []byte{0xfe, 0xff})) {
-		r.err = record.Locate("", 0, record.Errorf(record.ErrUnsupported, "the file starts with the byte order mark of UTF-16; read it with --encoding utf-16"))
+		r.err = record.Errorf(record.ErrUnsupported, "the file starts with the byte order mark of UTF-16; read it with --encoding utf-16")
 		return r.err
 	}
 	if r.decoder != nil {

@@ -38,6 +38,13 @@ func openPickleFile(in *Input, opts *ReadOptions) (*File, error) {
 
 // firstSparkValue returns the start of the first value, if in has the classes of a pickle or object file.
 func firstSparkValue(in *Input, opts *ReadOptions) []byte {
+	if in.sparkValue == nil {
+		in.sparkValue = new(readSparkValue(in, opts))
+	}
+	return *in.sparkValue
+}
+
+func readSparkValue(in *Input, opts *ReadOptions) []byte {
 	if !sequencefile.HasMagic(in.Head) {
 		return nil
 	}

@@ -66,7 +66,7 @@ func (f *File) formatByMarks(in *format.Input) *format.Format {
 
 const (
 	useSpark   = "which hfmt does not read; convert it with Spark or Hive, or use --from binary for its bytes"
-	decompress = "but its name does not end in "
+	decompress = "which is read only if it is text and its name ends in "
 )
 
 // foreignFiles are the kinds of file that turn up beside Hadoop's and must not be shown as text.
@@ -83,18 +83,18 @@ var foreignFiles = []struct{ magic, what string }{
 	{"\xac\xed\x00\x05", "a bare Java object stream, not a Spark object file; use --from binary for its bytes"},
 	{"\x80\x04\x95", "a bare Python pickle, not a PySpark pickle file; use --from binary for its bytes"},
 	{"\x80\x05\x95", "a bare Python pickle, not a PySpark pickle file; use --from binary for its bytes"},
-	{"\x1f\x8b\x08", "gzip data, " + decompress + ".gz or it is not text; rename it, or pipe it through gzip -dc"},
-	{"BZh", "bzip2 data, " + decompress + ".bz2 or it is not text; rename it, or pipe it through bzip2 -dc"},
-	{"\x28\xb5\x2f\xfd", "zstd data, " + decompress + ".zst or it is not text; rename it, or pipe it through zstd -dc"},
-	{"\x89LZO\x00", "lzop data, " + decompress + ".lzo or it is not text; rename it, or pipe it through lzop -dc"},
-	{"\x04\x22\x4d\x18", "LZ4 data, " + decompress + ".lz4 or it is not text; rename it, or pipe it through lz4 -dc"},
+	{"\x1f\x8b\x08", "gzip data, " + decompress + ".gz; rename it, or pipe it through gzip -dc"},
+	{"BZh", "bzip2 data, " + decompress + ".bz2; rename it, or pipe it through bzip2 -dc"},
+	{"\x28\xb5\x2f\xfd", "zstd data, " + decompress + ".zst; rename it, or pipe it through zstd -dc"},
+	{"\x89LZO\x00", "lzop data, " + decompress + ".lzo; rename it, or pipe it through lzop -dc"},
+	{"\x04\x22\x4d\x18", "LZ4 data, " + decompress + ".lz4; rename it, or pipe it through lz4 -dc"},
 	{"\xfd7zXZ\x00", "xz data, which is not a Hadoop codec; pipe it through xz -dc"},
 }
 
 func refuseForeign(head []byte) error {
 	for _, foreign := range foreignFiles {
 		if bytes.HasPrefix(head, []byte(foreign.magic)) && !looksLikeText(head) {
-			return record.Locate("", 0, record.Errorf(record.ErrUnsupported, "this is %s", foreign.what))
+			return record.Errorf(record.ErrUnsupported, "this is %s", foreign.what)
 		}
 	}
 	return nil

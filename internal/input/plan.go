@@ -28,6 +28,8 @@ type Plan struct {
 	Files []*File
 	// First is the first file that has a record or, failing that, the first file. It may be nil.
 	First *File
+	// Empty is the paths that have no files.
+	Empty []string
 
 	ctx         context.Context // bounds reads of stored files, which outlive one pass
 	store       *storage.Store
@@ -52,6 +54,9 @@ func Open(ctx context.Context, store *storage.Store, paths []string, opts Option
 	for i, path := range paths {
 		if listings[i], err = store.List(ctx, path, storage.ListOptions{}); err != nil {
 			return nil, err
+		}
+		if len(listings[i]) == 0 {
+			p.Empty = append(p.Empty, path)
 		}
 		for _, f := range listings[i] {
 			below = append(below, belowRoot(f))

@@ -36,7 +36,12 @@ type Summary struct {
 func (j *Job) Describe(ctx context.Context) iter.Seq2[int, Summary] {
 	return func(yield func(int, Summary) bool) {
 		files := j.Plan.Files
-		for i := 0; len(files) > 0 && ctx.Err() == nil; i++ {
+		for i, path := range j.Plan.Empty {
+			if !yield(i, Summary{Path: path, Directory: true, Warnings: j.inspectDirectory(ctx, path)}) {
+				return
+			}
+		}
+		for i := len(j.Plan.Empty); len(files) > 0 && ctx.Err() == nil; i++ {
 			n := 1
 			for files[0].Root != files[0].Path && n < len(files) && files[n].Root == files[0].Root {
 				n++

@@ -3,6 +3,7 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"slices"
 	"sort"
@@ -82,7 +83,7 @@ func (f *File) readFooter(size int64) (*format.FileMetaData, error) {
 	case bytes.HasSuffix(tail, []byte("PARE")):
 		return nil, errEncrypted
 	case len(tail) < len(Magic)+tailSize || !bytes.HasSuffix(tail, []byte(Magic)):
-		return nil, record.Locate("", size, record.Errorf(record.ErrTruncated,
+		return nil, record.Locate("", size, record.Errorf(errors.Join(record.ErrTruncated, record.ErrUnsupported),
 			"there is no Parquet footer: the file is truncated, is still being written, or is not Parquet"))
 	}
 	length := int64(binary.LittleEndian.Uint32(tail[len(tail)-tailSize:]))
