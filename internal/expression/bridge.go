@@ -15,7 +15,9 @@ import (
 
 // bridge is the state of carrying values into expr's machine and back.
 type bridge struct {
-	calls []function
+	calls []machineCall
+	// fetched holds what the calls that fetch a part of the record gave, so that a loop converts it only once.
+	fetched map[int]any
 	// originals gives a slice or a map that comes back unchanged its order, tags and notes again.
 	originals map[identity]original
 	zones     *zones

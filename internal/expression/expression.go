@@ -85,7 +85,7 @@ func (p *Program) NewEvaluator() *Evaluator {
 }
 
 func (p *Program) newEvaluator(compile func(*Evaluator, ast.Node) (eval, error)) (*Evaluator, error) {
-	e := &Evaluator{Program: p}
+	e := &Evaluator{Program: p, bridge: bridge{fetched: map[int]any{}}}
 	c := &e.constants
 	e.null, e.yes, e.no = c.Value(c.AddNull()), c.Value(c.AddBool(true)), c.Value(c.AddBool(false))
 	root, err := p.parse() // a tree of its own, since compiling changes it

@@ -260,3 +260,22 @@ func TestColumnsNamedKeyAndValue(t *testing.T) {
 		}
 	}
 }
+
+// Walking or converting the list for each index would take many minutes.
+func TestIndexingInALoopIsLinear(t *testing.T) {
+	const n = 200_000
+	expectValues(t, pairOf(t, `0`, "["+strings.Repeat("2,", n-1)+"3]"), map[string]string{
+		`sum(0..len(value)-1, value[#])`:        `400001`,
+		`let v = value; sum(0..len(v)-1, v[#])`: `400001`,
+	})
+}
+
+func TestEachRecordIsFetchedAfresh(t *testing.T) {
+	for _, e := range bothWays(t, `map(0..1, value[#])`) {
+		for _, list := range []string{`[1,2]`, `[3,4]`} {
+			if got, err := evalToJSON(e, pairOf(t, `0`, list)); got != list || err != nil {
+				t.Errorf("got %s, %v; want %s", got, err, list)
+			}
+		}
+	}
+}

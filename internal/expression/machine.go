@@ -33,6 +33,7 @@ func (e *Evaluator) compileForMachine(node ast.Node) (eval, error) {
 	machine := &vm.VM{MemoryBudget: uint(e.limits.MaxRecordSize()/elementCost + 1)}
 	return func() (record.Value, error) {
 		clear(e.originals)
+		clear(e.fetched)
 		result, err := machine.Run(program, nil)
 		if err != nil {
 			return e.null, briefly(err, false)
@@ -41,9 +42,31 @@ func (e *Evaluator) compileForMachine(node ast.Node) (eval, error) {
 	}, err
 }
 
+// machineCall is one of our functions, as the machine calls it.
+type machineCall func(arguments []any) (any, error)
+
 func (e *Evaluator) callFromMachine(arguments ...any) (any, error) {
+	return e.calls[arguments[0].(int)](arguments[1:])
+}
+
+// heldMember finds a member without walking its container, which would make a loop over one quadratic.
+func heldMember(container, key any) (member any, found bool) {
+	switch container := container.(type) {
+	case []any:
+		if i, ok := key.(int); ok && 0 <= i && i < len(container) {
+			return container[i], true
+		}
+	case map[string]any:
+		if name, ok := key.(string); ok {
+			member, found = container[name]
+		}
+	}
+	return member, found
+}
+
+func (e *Evaluator) callWithHeld(call function, arguments []any) (any, error) {
 	base := len(e.stack)
-	for _, argument := range arguments[1:] {
+	for _, argument := range arguments {
 		v, err := e.fromGo(argument)
 		if err != nil {
 			return nil, err
@@ -52,7 +75,7 @@ func (e *Evaluator) callFromMachine(arguments ...any) (any, error) {
 	}
 	values := e.stack[base:]
 	e.stack = e.stack[:base]
-	result, err := e.calls[arguments[0].(int)](e, values)
+	result, err := call(e, values)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +117,7 @@ func (p *patcher) patch(node *ast.Node) {
 		if path := p.paths[n.Node]; path != nil && isPlainMember(n) {
 			p.fetch(node, &ast.MemberNode{Node: path, Property: n.Property, Optional: n.Optional})
 		} else if !n.Method {
-			p.replace(node, memberOperator(n.Optional).call, n.Node, n.Property)
+			p.member(node, n)
 		}
 	case *ast.UnaryNode:
 		p.replace(node, lookUp(n.Operator).call, n.Node)
@@ -122,11 +145,39 @@ func (p *patcher) fetch(node *ast.Node, path ast.Node) {
 	if err != nil {
 		p.err = err
 	}
-	p.replace(node, func(*Evaluator, []record.Value) (record.Value, error) { return follow() })
+	id := len(p.calls)
+	p.patchCall(node, func([]any) (any, error) {
+		if held, ok := p.fetched[id]; ok {
+			return held, nil
+		}
+		v, err := follow()
+		if err != nil {
+			return nil, err
+		}
+		held, err := p.toGo(v)
+		if v.Kind() >= record.String {
+			p.fetched[id] = held
+		}
+		return held, err
+	})
 	p.paths[*node] = path
 }
 
+func (p *patcher) member(node *ast.Node, n *ast.MemberNode) {
+	call := memberOperator(n.Optional).call
+	p.patchCall(node, func(arguments []any) (any, error) {
+		if member, found := heldMember(arguments[0], arguments[1]); found {
+			return member, nil
+		}
+		return p.callWithHeld(call, arguments)
+	}, n.Node, n.Property)
+}
+
 func (p *patcher) replace(node *ast.Node, call function, arguments ...ast.Node) {
+	p.patchCall(node, func(held []any) (any, error) { return p.callWithHeld(call, held) }, arguments...)
+}
+
+func (p *patcher) patchCall(node *ast.Node, call machineCall, arguments ...ast.Node) {
 	arguments = append([]ast.Node{&ast.IntegerNode{Value: len(p.calls)}}, arguments...)
 	p.calls = append(p.calls, call)
 	ast.Patch(node, &ast.CallNode{Callee: &ast.IdentifierNode{Value: ourCall}, Arguments: arguments})
