@@ -132,7 +132,7 @@ func (s *Survey) Schema() *record.Schema {
 
 // Closed returns s with void for whatever it leaves open, as suits an output with no records. s may be nil.
 func Closed(s *record.Schema) *record.Schema {
-	if Covers(s, AllTypes) {
+	if s != nil && closed(s.Value, Deep) && (s.Key == nil || closed(s.Key, Deep)) {
 		return s
 	}
 	survey := Survey{needs: AllTypes}
