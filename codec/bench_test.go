@@ -3,6 +3,8 @@ package codec
 import (
 	"math"
 	"testing"
+
+	"github.com/hfmt/hfmt/internal/testkit"
 )
 
 // benchmarkInputs runs bench on record-sized values, on a block, and on incompressible bytes.
@@ -14,7 +16,7 @@ func benchmarkInputs(b *testing.B, bench func(b *testing.B, c *Codec, values [][
 	inputs := []struct {
 		name   string
 		values [][]byte
-	}{{"record", records}, {"block", [][]byte{logLines(1e6)}}, {"noise", [][]byte{noise(1e6)}}}
+	}{{"record", records}, {"block", [][]byte{logLines(1e6)}}, {"noise", [][]byte{testkit.Noise(1e6)}}}
 	for _, c := range All() {
 		for _, input := range inputs {
 			b.Run(c.Name()+"/"+input.name, func(b *testing.B) {

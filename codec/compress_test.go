@@ -13,7 +13,9 @@ import (
 	"testing"
 
 	anchore "github.com/anchore/go-lzo"
+
 	"github.com/hfmt/hfmt/codec/internal/lzo1x"
+	"github.com/hfmt/hfmt/internal/testkit"
 )
 
 func TestStreamsEqualHadoops(t *testing.T) {
@@ -161,7 +163,7 @@ func TestWriteErrorsStick(t *testing.T) {
 	for _, c := range []*Codec{nil, Snappy, Gzip} {
 		for _, size := range []int{200, 3 << 20} {
 			w := c.NewWriter(&fullDisk{room: size / 2}, WriterOptions{Concurrency: 2})
-			_, _ = w.Write(noise(size))
+			_, _ = w.Write(testkit.Noise(size))
 			closeErr := w.Close()
 			if _, err := w.Write([]byte("x")); !errors.Is(closeErr, errFull) || !errors.Is(err, errFull) {
 				t.Errorf("%v, %d bytes: Close gave %v, and a later Write %v", c, size, closeErr, err)
@@ -171,7 +173,7 @@ func TestWriteErrorsStick(t *testing.T) {
 }
 
 func TestAdler(t *testing.T) {
-	for _, data := range [][]byte{noise(3 << 20), bytes.Repeat([]byte{0xff}, 3<<20)} {
+	for _, data := range [][]byte{testkit.Noise(3 << 20), bytes.Repeat([]byte{0xff}, 3<<20)} {
 		for _, n := range []int{0, 1, 31, 32, 33, 5552, len(data)} {
 			if got, want := updateAdler(updateAdler(adlerStart, data[:n/3]), data[n/3:n]), adler32.Checksum(data[:n]); got != want {
 				t.Errorf("%d bytes: %08x, want %08x", n, got, want)

@@ -25,12 +25,6 @@ func logLines(n int) []byte {
 	return b[:n]
 }
 
-func noise(n int) []byte {
-	b := make([]byte, n)
-	_, _ = rand.NewChaCha8([32]byte{1}).Read(b)
-	return b
-}
-
 func forEachCodec(t *testing.T, test func(*testing.T, *Codec)) {
 	for _, c := range All() {
 		t.Run(c.Name(), func(t *testing.T) { test(t, c) })

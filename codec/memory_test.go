@@ -9,19 +9,11 @@ import (
 	"errors"
 	"io"
 	"math"
-	"runtime"
 	"testing"
 
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 )
-
-func allocated(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
 
 func TestCallsDoNotAllocate(t *testing.T) {
 	forEachCodec(t, func(t *testing.T, c *Codec) {
@@ -50,7 +42,7 @@ func TestTinyFilesAreCheap(t *testing.T) {
 			}
 		}
 		roundTrips()
-		if each := min(allocated(roundTrips), allocated(roundTrips)) / files; each > 8<<10 {
+		if each := min(testkit.Allocated(roundTrips), testkit.Allocated(roundTrips)) / files; each > 8<<10 {
 			t.Errorf("a file of %d bytes costs %d", len(plain), each)
 		}
 	})
@@ -62,10 +54,10 @@ func TestLargeOutputIsMeasuredFirst(t *testing.T) {
 		stored := bytes.Repeat(c.Compress(nil, make([]byte, 1<<20)), size>>20)
 		var plain []byte
 		var err error
-		if cost := allocated(func() { _, err = c.Decompress(nil, stored, size-1) }); !errors.Is(err, record.ErrLimit) || cost > size*3/4 {
+		if cost := testkit.Allocated(func() { _, err = c.Decompress(nil, stored, size-1) }); !errors.Is(err, record.ErrLimit) || cost > size*3/4 {
 			t.Errorf("past the limit: %v, at a cost of %d bytes", err, cost)
 		}
-		if cost := allocated(func() { plain, err = c.Decompress([]byte("x"), stored, size) }); err != nil || cost > size*7/4 {
+		if cost := testkit.Allocated(func() { plain, err = c.Decompress([]byte("x"), stored, size) }); err != nil || cost > size*7/4 {
 			t.Errorf("at the limit: %v, at a cost of %d bytes", err, cost)
 		}
 		if len(plain) != 1+size || plain[0] != 'x' || bytes.Count(plain, []byte{0}) != size {
@@ -87,8 +79,8 @@ func TestClaimedLengthsAllocateNothing(t *testing.T) {
 		{Zstd, "28b52ffd a0 ffffff3f 090000 61"},
 	} {
 		var err error
-		cost := allocated(func() { _, err = test.codec.Decompress(nil, unhex(t, test.stored), math.MaxInt) })
-		cost += allocated(func() { _, _ = read(t, test.codec, unhex(t, test.stored)) })
+		cost := testkit.Allocated(func() { _, err = test.codec.Decompress(nil, unhex(t, test.stored), math.MaxInt) })
+		cost += testkit.Allocated(func() { _, _ = read(t, test.codec, unhex(t, test.stored)) })
 		if err == nil || cost > 4<<20 {
 			t.Errorf("%v %s: %v, at a cost of %d bytes", test.codec, test.stored, err, cost)
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hfmt/hfmt/codec/internal/bzblock"
 	"github.com/hfmt/hfmt/codec/internal/lzo1x"
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -61,7 +62,7 @@ func TestWhatHadoopWritesAndAllows(t *testing.T) {
 }
 
 func TestChunksLargerThanTheDefaultBuffer(t *testing.T) {
-	plain := append(logLines(900_000), noise(100_000)...)
+	plain := append(logLines(900_000), testkit.Noise(100_000)...)
 	for _, c := range []*Codec{Snappy, LZ4, LZO} {
 		stored := appendChunks(nil, plain, len(plain), c.newEncoder().(*hadoopEncoder).appendBlock)
 		mustRead(t, c, stored, plain)
@@ -126,7 +127,7 @@ func TestLzopWithEveryChecksum(t *testing.T) {
 // Greedy compressors never write the two shortest kinds of match.
 func TestLZOShortMatches(t *testing.T) {
 	mustRead(t, LZO, unhex(t, "00000005 00000009 14 616263 0800 110000"), []byte("abcab"))
-	literals := noise(2049)
+	literals := testkit.Noise(2049)
 	block := slices.Concat(unhex(t, "00000804 0000080f 00 00000000000000 f6"), literals, unhex(t, "0000 110000"))
 	mustRead(t, LZO, block, slices.Concat(literals, literals[:3]))
 }

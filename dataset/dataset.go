@@ -42,6 +42,7 @@ type PanicError struct {
 	Stack []byte // of the goroutine that panicked
 }
 
+// Error gives the value of the panic, and its stack.
 func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v\n\n%s", e.Value, e.Stack) }
 
 // Unwrap returns Value if it is an error.

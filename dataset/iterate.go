@@ -7,6 +7,7 @@ import (
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/lazy"
+	"github.com/hfmt/hfmt/internal/relay"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -30,7 +31,7 @@ func (d Dataset[T]) All(ctx context.Context) iter.Seq2[T, error] {
 // inOrder gives yield the elements of f on the caller's goroutine, where it is free
 // to panic. If yield ends the loop, abandon, unless nil, is called before the work is waited for.
 func inOrder[T any](ctx context.Context, f lazy.Flow, jobs int, abandon func(), yield func(T) bool) error {
-	r := startRelay(ctx, func(ctx context.Context, lend func([]T) error) error {
+	r := relay.Start(ctx, func(ctx context.Context, lend func([]T) error) error {
 		if !f.Expands {
 			return foldBatches(ctx, f, jobs, func(all []T, element T) ([]T, error) { return append(all, element), nil }, lend)
 		}
@@ -41,14 +42,14 @@ func inOrder[T any](ctx context.Context, f lazy.Flow, jobs int, abandon func(), 
 	borrowing := false
 	defer func() {
 		if borrowing {
-			if r.cancel(); abandon != nil {
+			if r.Cancel(); abandon != nil {
 				abandon()
 			}
-			r.giveBack()
+			r.GiveBack()
 		}
-		r.stop()
+		r.Stop()
 	}()
-	for run := range r.lent {
+	for run, ok := r.Next(); ok; run, ok = r.Next() {
 		borrowing = true
 		for _, element := range run {
 			if ctx.Err() != nil || !yield(element) {
@@ -56,9 +57,9 @@ func inOrder[T any](ctx context.Context, f lazy.Flow, jobs int, abandon func(), 
 			}
 		}
 		borrowing = false
-		r.giveBack()
+		r.GiveBack()
 	}
-	return r.err
+	return r.Err()
 }
 
 // trickler computes a batch only when its turn comes, and a few elements at a time, as there may be no end to them.

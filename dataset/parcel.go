@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/relay"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -26,30 +27,30 @@ type sendFunc = func(*parcel) error
 // produced returns a piece of the parcels that produce sends, from a goroutine of its own.
 func produced(continues bool, produce func(context.Context, sendFunc) error) engine.Piece {
 	return engine.Piece{Continues: continues, Open: func(ctx context.Context) (record.Reader, error) {
-		return &parcelReader{startRelay(ctx, produce)}, nil
+		return &parcelReader{relay.Start(ctx, produce)}, nil
 	}}
 }
 
-type parcelReader struct{ relay *relay[*parcel] }
+type parcelReader struct{ relay *relay.Relay[*parcel] }
 
 func (r *parcelReader) ReadBatch(b *record.Batch) error {
 	own, ok := b.Encoding.(*parcel)
 	if b.Reset(); !ok {
 		own = new(parcel)
 	}
-	sent, ok := <-r.relay.lent
+	sent, ok := r.relay.Next()
 	if !ok {
 		b.Encoding = own
-		return cmp.Or(r.relay.err, io.EOF)
+		return cmp.Or(r.relay.Err(), io.EOF)
 	}
 	*own, *sent = *sent, *own
-	r.relay.giveBack()
+	r.relay.GiveBack()
 	carry(b, own, own.consumed)
 	return nil
 }
 
 func (r *parcelReader) Close() error {
-	r.relay.stop()
+	r.relay.Stop()
 	return nil
 }
 
@@ -64,44 +65,4 @@ func unwrapped(src *engine.Source, schema *record.Schema) *engine.Source {
 	})
 	src.Uniform = true
 	return src
-}
-
-// relay runs a function that lends things, one at a time, to another goroutine.
-type relay[T any] struct {
-	lent   chan T // closed when the function has returned err
-	back   chan struct{}
-	turn   chan struct{} // held by the goroutine whose thing is lent
-	cancel context.CancelFunc
-	err    error
-}
-
-func startRelay[T any](ctx context.Context, run func(ctx context.Context, lend func(T) error) error) *relay[T] {
-	r := &relay[T]{lent: make(chan T), back: make(chan struct{}, 1), turn: make(chan struct{}, 1)}
-	ctx, r.cancel = context.WithCancel(ctx)
-	lend := func(thing T) error {
-		r.turn <- struct{}{}
-		defer func() { <-r.turn }()
-		select {
-		case r.lent <- thing:
-			<-r.back
-		case <-ctx.Done():
-		}
-		return context.Cause(ctx)
-	}
-	go func() {
-		defer close(r.lent)
-		r.err = run(ctx, lend)
-	}()
-	return r
-}
-
-// giveBack ends the loan of what was last received from lent.
-func (r *relay[T]) giveBack() { r.back <- struct{}{} }
-
-// stop cancels the function, and waits for it to return. Nothing may be on loan.
-func (r *relay[T]) stop() {
-	r.cancel()
-	for range r.lent {
-		r.giveBack()
-	}
 }

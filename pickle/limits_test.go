@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/pickle"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/sequencefile"
@@ -31,14 +31,6 @@ func listOf(opcodes string) string { return "\x80\x04](" + opcodes + "e." }
 
 func longText(size int) string {
 	return string(binary.LittleEndian.AppendUint32([]byte("X"), uint32(size))) + strings.Repeat("x", size)
-}
-
-func allocatedBy(f func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	f()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
 }
 
 func TestBadPicklesAreRefusedInLittleMemory(t *testing.T) {
@@ -74,7 +66,7 @@ func TestBadPicklesAreRefusedInLittleMemory(t *testing.T) {
 	} {
 		b := wrap(record.Limits{}, c.pickle)
 		var err error
-		if used := allocatedBy(func() { err = b.Decode() }); used > 32<<20 {
+		if used := testkit.Allocated(func() { err = b.Decode() }); used > 32<<20 {
 			t.Errorf("%s: %d bytes were allocated", name, used)
 		}
 		if !errors.Is(err, c.want) || err != nil && !strings.Contains(err.Error(), c.says) {

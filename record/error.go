@@ -27,6 +27,7 @@ type Error struct {
 	Err    error
 }
 
+// Error gives the place, and then the cause.
 func (e *Error) Error() string {
 	var parts []string
 	if e.Path != "" {

@@ -25,6 +25,7 @@ var kindNames = [...]string{
 	"date", "time", "timestamp", "list", "map", "struct",
 }
 
+// String names the kind for a message.
 func (k Kind) String() string { return kindNames[k] }
 
 // Tag says how a value was spelled where it came from, so that it can be

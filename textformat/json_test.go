@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -252,19 +253,12 @@ var jsonSamples = map[string]string{
 	"floats": `[%d,0.8414709848078965,1.50]`,
 }
 
-func decodeAgain(tb testing.TB, b *record.Batch) {
-	b.Rows.Reset(b.Data)
-	if err := b.Encoding.Decode(b); err != nil {
-		tb.Fatal(err)
-	}
-}
-
 func TestJSONAllocatesNothingForEachRecord(t *testing.T) {
 	for name, pattern := range jsonSamples {
 		b := sampleBatch(t, pattern, JSON{})
 		var out []byte
 		allocations := testing.AllocsPerRun(5, func() {
-			decodeAgain(t, b)
+			testkit.DecodeAgain(t, b)
 			out, _ = AppendJSONLines(out[:0], b)
 		})
 		if allocations > 10 {
@@ -282,7 +276,7 @@ func BenchmarkJSON(b *testing.B) {
 		batch := sampleBatch(b, pattern, JSON{})
 		b.Run("read/"+name, func(b *testing.B) {
 			for b.Loop() {
-				decodeAgain(b, batch)
+				testkit.DecodeAgain(b, batch)
 			}
 			perRecord(b, batch.Len())
 		})

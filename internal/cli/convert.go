@@ -31,15 +31,20 @@ DST appears only when it is complete.`,
 }
 
 func (a *app) convert(ctx context.Context, args []string) error {
-	paths, err := a.takeDestination(args)
-	if err != nil {
-		return err
-	}
-	j, err := a.open(ctx, paths)
+	j, err := a.openConversion(ctx, args)
 	if err != nil {
 		return err
 	}
 	return a.write(ctx, j)
+}
+
+// openConversion opens the job that PATH... DST describes.
+func (a *app) openConversion(ctx context.Context, args []string) (*job.Job, error) {
+	paths, err := a.takeDestination(args)
+	if err != nil {
+		return nil, err
+	}
+	return a.open(ctx, paths)
 }
 
 // takeDestination sets the output from the last argument, unless -D has, and returns the others.

@@ -104,11 +104,7 @@ func chooseWorker(named string, local bool) (string, error) {
 }
 
 func (a *app) convertOn(ctx context.Context, spark *cluster.Spark, args []string) error {
-	paths, err := a.takeDestination(args)
-	if err != nil {
-		return err
-	}
-	j, err := a.open(ctx, paths)
+	j, err := a.openConversion(ctx, args)
 	if err != nil {
 		return err
 	}

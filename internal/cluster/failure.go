@@ -21,6 +21,7 @@ func FailureOf(err error) *Failure {
 	return &Failure{storage.Redact(err.Error()), errors.Is(err, record.ErrUsage), output.IsSurprise(err)}
 }
 
+// Error returns the task's message.
 func (f *Failure) Error() string { return f.Message }
 
 // Is keeps a task's bad usage apart from bad data.

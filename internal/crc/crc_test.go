@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -52,12 +53,6 @@ func readAll(path string) ([]byte, error) {
 	return io.ReadAll(io.NewSectionReader(f, 0, f.Size()))
 }
 
-func noise(n int) []byte {
-	data := make([]byte, n)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	return data
-}
-
 func TestSidecars(t *testing.T) {
 	const hello = "crc\x00\x00\x00\x02\x00\x36\x3a\x30\x20" // as Hadoop writes it for "hello\n"
 	for _, c := range []struct{ name, data, sidecar, fault string }{
@@ -88,7 +83,7 @@ func TestSidecars(t *testing.T) {
 func TestReadsStopExactlyAtTheBadChunk(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, chunk := range []int{1, 7, 512, 40000} {
-		data := noise(100001)
+		data := testkit.Noise(100001)
 		damaged := bytes.Clone(data)
 		flipped := random.IntN(len(data))
 		damaged[flipped] ^= 1
@@ -112,7 +107,7 @@ func TestReadsStopExactlyAtTheBadChunk(t *testing.T) {
 }
 
 func TestEveryCutIsAFault(t *testing.T) {
-	data, dir := noise(100), t.TempDir()
+	data, dir := testkit.Noise(100), t.TempDir()
 	for n := range data {
 		if _, err := readAll(write(t, dir, data[:n], sums(data, 16))); !errors.Is(err, ErrMismatch) {
 			t.Fatalf("cut at %d: %v", n, err)
@@ -121,7 +116,7 @@ func TestEveryCutIsAFault(t *testing.T) {
 }
 
 func TestReadingDoesNotAllocate(t *testing.T) {
-	data, p := noise(1<<20), make([]byte, 100000)
+	data, p := testkit.Noise(1<<20), make([]byte, 100000)
 	f := open(t, data, sums(data, 512))
 	// The race detector makes the pool drop a quarter of what it is given.
 	if n := testing.AllocsPerRun(200, func() { _, _ = f.ReadAt(p, 12345) }); n > 1 {
@@ -130,7 +125,7 @@ func TestReadingDoesNotAllocate(t *testing.T) {
 }
 
 func BenchmarkReadAt(b *testing.B) {
-	data, p := noise(1<<20), make([]byte, 256<<10)
+	data, p := testkit.Noise(1<<20), make([]byte, 256<<10)
 	f := open(b, data, sums(data, 512))
 	b.SetBytes(int64(len(p)))
 	for b.Loop() {

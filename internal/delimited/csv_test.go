@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
 )
@@ -256,13 +257,6 @@ func staffBatch(tb testing.TB, asCSV bool) *record.Batch {
 	return b
 }
 
-func decodeAgain(tb testing.TB, b *record.Batch) {
-	b.Rows.Reset(b.Data)
-	if err := b.Encoding.Decode(b); err != nil {
-		tb.Fatal(err)
-	}
-}
-
 func staffWriter(tb testing.TB) *CSVWriter {
 	return NewCSVWriter(record.SchemaOf(columns(tb, "name, age, city")), CSVOptions{Separator: ","})
 }
@@ -272,7 +266,7 @@ func TestNothingIsAllocatedForEachRow(t *testing.T) {
 		b, w := staffBatch(t, asCSV), staffWriter(t)
 		var out []byte
 		allocations := testing.AllocsPerRun(5, func() {
-			decodeAgain(t, b)
+			testkit.DecodeAgain(t, b)
 			out, _ = w.AppendRows(out[:0], b)
 		})
 		if allocations > 20 {
@@ -285,8 +279,8 @@ func BenchmarkRows(b *testing.B) {
 	hive, csv, w := staffBatch(b, false), staffBatch(b, true), staffWriter(b)
 	var out []byte
 	for name, work := range map[string]func(){
-		"columns":   func() { decodeAgain(b, hive) },
-		"read csv":  func() { decodeAgain(b, csv) },
+		"columns":   func() { testkit.DecodeAgain(b, hive) },
+		"read csv":  func() { testkit.DecodeAgain(b, csv) },
 		"write csv": func() { out, _ = w.AppendRows(out[:0], csv) },
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -4,45 +4,33 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"sync"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/relay"
 )
 
 // cursor walks one side's records. The side's run waits while its chunk is in use.
 type cursor struct {
-	chunks chan *chunk // closed after err is set
-	used   chan struct{}
-	err    error
-
+	run   *relay.Relay[*chunk]
 	chunk *chunk // nil at the end
 	at    int
 }
 
 func (c *comparison) inOrder(ctx context.Context) (Result, error) {
-	var runs sync.WaitGroup
-	defer runs.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var cursors [2]*cursor
+	var cursors [2]cursor
 	for side := range cursors {
-		cur := &cursor{chunks: make(chan *chunk), used: make(chan struct{})}
-		cursors[side] = cur
-		runs.Go(func() {
-			defer close(cur.chunks)
-			cur.err = c.run(ctx, side, engine.Total, func() func(*chunk) error { return cur.lend })
+		cursors[side].run = relay.Start(ctx, func(ctx context.Context, lend func(*chunk) error) error {
+			lendRecords := func(ch *chunk) error {
+				if len(ch.ends) == 0 {
+					return nil
+				}
+				return lend(ch)
+			}
+			return c.run(ctx, side, engine.Total, func() func(*chunk) error { return lendRecords })
 		})
-		defer cur.finish(cancel)
+		defer cursors[side].finish()
 	}
-	return c.walk(cursors[0], cursors[1])
-}
-
-func (c *cursor) lend(ch *chunk) error {
-	if len(ch.ends) > 0 {
-		c.chunks <- ch
-		<-c.used
-	}
-	return nil
+	return c.walk(&cursors[0], &cursors[1])
 }
 
 // next moves to the next record, if there is one.
@@ -51,20 +39,22 @@ func (c *cursor) next() error {
 		if c.at++; c.at < len(c.chunk.ends) {
 			return nil
 		}
-		c.used <- struct{}{}
+		c.run.GiveBack()
 	}
-	if c.chunk, c.at = <-c.chunks, 0; c.chunk == nil {
-		return c.err
+	c.at = 0
+	if c.chunk, _ = c.run.Next(); c.chunk == nil {
+		return c.run.Err()
 	}
 	return nil
 }
 
 // finish lets the side's run come to an end.
-func (c *cursor) finish(cancel func()) {
-	cancel()
-	close(c.used)
-	for range c.chunks { //nolint:revive // draining
+func (c *cursor) finish() {
+	c.run.Cancel()
+	if c.chunk != nil {
+		c.run.GiveBack()
 	}
+	c.run.Stop()
 }
 
 func (c *cursor) found(number int64) *Found {

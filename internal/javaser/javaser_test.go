@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/hfmt/hfmt/internal/javaser"
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/sequencefile"
 	"github.com/hfmt/hfmt/textformat"
@@ -170,16 +171,9 @@ func TestEveryCutIsAnErrorAndNoFlipPanics(t *testing.T) {
 	}
 }
 
-func decodeAgain(t testing.TB, b *record.Batch) {
-	b.Rows.Reset(b.Data)
-	if err := b.Encoding.Decode(b); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestNothingIsAllocatedForEachRecord(t *testing.T) {
 	b := stored(t, "spark4", "values")
-	if allocations := testing.AllocsPerRun(20, func() { decodeAgain(t, b) }); allocations > float64(b.Rows.Len())/2 {
+	if allocations := testing.AllocsPerRun(20, func() { testkit.DecodeAgain(t, b) }); allocations > float64(b.Rows.Len())/2 {
 		t.Errorf("%v allocations for %d records, of which only big numbers need any", allocations, b.Rows.Len())
 	}
 }
@@ -188,6 +182,6 @@ func BenchmarkDecode(b *testing.B) {
 	batch := stored(b, "spark4", "values")
 	b.SetBytes(int64(len(batch.Data)))
 	for b.Loop() {
-		decodeAgain(b, batch)
+		testkit.DecodeAgain(b, batch)
 	}
 }

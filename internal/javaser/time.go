@@ -3,10 +3,11 @@ package javaser
 import (
 	"time"
 
+	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/record"
 )
 
-const millisPerDay = 24 * 60 * 60 * 1000
+const millisPerDay = epoch.SecondsPerDay * 1000
 
 func (o instance) millis() (int64, bool) {
 	b := o.block()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hfmt/hfmt/internal/python"
 	"github.com/hfmt/hfmt/internal/python/pythontest"
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/pickle"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
@@ -116,15 +117,10 @@ func TestBytesAloneAreDecodedAsPySparkDoes(t *testing.T) {
 
 const typicalLine = `('user17', {'id': 17000, 'page': "/it's/527", 'score': 2.4285714285714284, 'tags': ['a', 'b'], 'seen': False})`
 
-func decodeAgain(b *record.Batch) error {
-	b.Rows.Reset(b.Data)
-	return b.Encoding.Decode(b)
-}
-
 func TestParsingAllocatesNothing(t *testing.T) {
 	for _, line := range []string{typicalLine, "plain words, and more", "12.5", "Row(a=1, d=datetime.date(2020, 1, 2), e=Decimal('1.5'))"} {
 		b := batchOf(line)
-		if allocations := testing.AllocsPerRun(10, func() { _ = decodeAgain(b) }); allocations > 1 {
+		if allocations := testing.AllocsPerRun(10, func() { testkit.DecodeAgain(t, b) }); allocations > 1 {
 			t.Errorf("%s: %v allocations for a batch", line, allocations)
 		}
 	}
@@ -134,8 +130,6 @@ func BenchmarkParse(b *testing.B) {
 	batch := batchOf(typicalLine)
 	b.SetBytes(int64(len(typicalLine)))
 	for b.Loop() {
-		if err := decodeAgain(batch); err != nil {
-			b.Fatal(err)
-		}
+		testkit.DecodeAgain(b, batch)
 	}
 }

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/hfmt/hfmt/internal/testkit"
 )
 
 // slowSource serves one run of bytes as every file, a second after it is asked.
@@ -57,7 +59,7 @@ func (s slowStream) Close() error {
 	return nil
 }
 
-var sample = sync.OnceValue(func() []byte { return noise(40<<20 + 321) })
+var sample = sync.OnceValue(func() []byte { return testkit.Noise(40<<20 + 321) })
 
 // withSource runs test on a fake clock, and checks that the cache kept its bounds and closed its streams.
 func withSource(t *testing.T, test func(*testing.T, *slowSource, *remoteReader)) {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -117,12 +116,6 @@ func readFile(ctx context.Context, s *Store, f File) (string, error) {
 	defer func() { _ = r.Close() }()
 	data, err := io.ReadAll(io.NewSectionReader(r, 0, f.Size))
 	return string(data), err
-}
-
-func noise(n int) []byte {
-	data := make([]byte, n)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
-	return data
 }
 
 // place is a file system with some files in it, for the tests that hold for all.

@@ -10,11 +10,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hfmt/hfmt/internal/testkit"
 )
 
 func TestS3FileOfSeveralPieces(t *testing.T) {
 	fake, s := startFakeS3(t, nil)
-	data := string(noise(firstPieceSize + 12345))
+	data := string(testkit.Noise(firstPieceSize + 12345))
 	must(t, save(t.Context(), s, "s3://bucket/big", OutputOptions{}, tree{"": data}))
 	files, err := s.List(t.Context(), "s3a://bucket/big", ListOptions{})
 	must(t, err)
