@@ -311,7 +311,7 @@ func BenchmarkCheck(b *testing.B) {
 // A survey gives this type to objects with too many names for columns.
 func TestClosedKeepsAMapOfNames(t *testing.T) {
 	names := &record.Schema{Value: record.MapOf(&record.Type{Kind: record.String}, &record.Type{Kind: record.Int, Tag: record.Int32})}
-	if got := fit.Closed(names).Value.String(); got != "map<string,int>" {
+	if got := Closed(names).Value.String(); got != "map<string,int>" {
 		t.Errorf("got %s", got)
 	}
 }
