@@ -51,7 +51,15 @@ func (p program) successors() [][]int {
 	for _, at := range slices.Concat(p.find("Gosub"), p.find("Yield")) {
 		calls[p[at].p1] = append(calls[p[at].p1], at)
 	}
+	// A window's last partition is flushed with no Gosub: the address of a call is loaded as a number.
+	loaded := map[int][]int{}
+	for _, at := range p.find("Integer") {
+		loaded[p[at].p2] = append(loaded[p[at].p2], p[at].p1+1)
+	}
 	for at, in := range p {
+		if in.op == "Return" {
+			next[at] = slices.Clone(loaded[in.p1])
+		}
 		for _, call := range calls[in.p1] {
 			if in.op == "Return" || in.op == "Yield" && call != at {
 				next[at] = append(next[at], call+1)

@@ -25,8 +25,8 @@ func (q *query) resultColumns() []record.Field {
 }
 
 func (q *query) resultOrigins(column int) origins {
-	if column >= len(q.trace.results) { // the query can have no rows
-		return nil
+	if column >= len(q.trace.results) { // no path to a result was found
+		return anything
 	}
 	return q.trace.results[column]
 }
@@ -183,7 +183,7 @@ func Unnamed(result *engine.Source) *engine.Source {
 	if len(columns) == 2 {
 		schema.Key = columns[0].Type
 	}
-	unname := func(b *record.Batch) (*record.Batch, error) {
+	var unname engine.Step = func(b *record.Batch) (*record.Batch, error) { //nolint:unparam // it is a Step
 		for _, row := range b.Rows.Drain() {
 			key, value := record.NoKey, row.Value.First().Next()
 			if schema.Key != nil {

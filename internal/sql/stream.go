@@ -116,7 +116,7 @@ func (s *stream) nextChunk() bool {
 
 func (s *stream) close() {
 	s.stop()
-	for s.nextChunk() { //nolint:revive // it waits for the other cores to end
+	for s.nextChunk() { // it waits for the other cores to end
 	}
 	if s.sorted != nil {
 		_ = s.sorted.Close() // only temporary data is lost

@@ -163,7 +163,7 @@ func (s *summarizer) toPairs(b *record.Batch) (*record.Batch, error) {
 }
 
 func (s *summarizer) addPair(row []record.Value) error {
-	rows, keys := &s.out.Rows, s.summary.keys
+	rows, keys := &s.out.Rows, s.summary.keys //nolint:staticcheck // the selector has keys too
 	key := rows.Next()
 	if len(keys) != 1 {
 		rows.Begin(record.List, record.Plain)
