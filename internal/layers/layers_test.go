@@ -22,6 +22,7 @@ var layers = [][]string{
 	{"internal/input", "internal/output", "internal/transform"},
 	{"internal/job", "internal/sql"},
 	{"dataset"},
+	{"dataset/query"},
 	{"internal/cli"},
 	{"cmd/hfmt"},
 }
