@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"testing"
 )
@@ -9,7 +10,7 @@ import (
 func TestAppendReadTakesNoMemoryForAFalseLength(t *testing.T) {
 	data := bytes.Repeat([]byte("0123456789"), 4<<20)
 	got, err := AppendRead([]byte("x"), bytes.NewReader(data), len(data)+1)
-	if err != io.EOF || cap(got) > 1<<20 {
+	if !errors.Is(err, io.EOF) || cap(got) > 1<<20 {
 		t.Errorf("got %v, holding %d bytes", err, cap(got))
 	}
 	r := bytes.NewReader(data)

@@ -128,7 +128,7 @@ func impliedClass(kind record.Kind, tag record.Tag) *Class {
 func noClassFor(kind record.Kind, tag record.Tag) error {
 	switch {
 	case tag == record.Opaque:
-		return record.Errorf(record.ErrLossy, "stored bytes are not all of one named class")
+		return record.Errorf(record.ErrLossy, "they are stored bytes, not all of one class ('hfmt info' shows each file's)")
 	case tag == record.BigInt:
 		return record.Errorf(record.ErrLossy, "no Writable holds an integer beyond 64 bits, except as Text")
 	case kind == record.List || tag == record.Tuple:

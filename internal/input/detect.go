@@ -119,7 +119,7 @@ func readPipeHead(r io.Reader) ([]byte, error) {
 	for len(head) < cap(head) {
 		n, err := r.Read(head[len(head):cap(head)])
 		head = head[:len(head)+n]
-		if err == io.EOF { //nolint:errorlint // as io.Reader returns it
+		if err == io.EOF {
 			break
 		}
 		if err != nil {

@@ -19,6 +19,9 @@ const Magic = "PAR1"
 
 const tailSize = lengthSize + len(Magic)
 
+// errNoFooter is damage that leaves nothing to read.
+var errNoFooter = errors.Join(record.ErrCorrupt, record.ErrUnsupported)
+
 // File is a file whose footer has been read. Many goroutines may use it.
 type File struct {
 	Schema    *record.Schema
@@ -89,7 +92,7 @@ func (f *File) readFooter(size int64) (*format.FileMetaData, error) {
 	length := int64(binary.LittleEndian.Uint32(tail[len(tail)-tailSize:]))
 	switch f.dataEnd = size - int64(tailSize) - length; {
 	case f.dataEnd < int64(len(Magic)):
-		return nil, record.Locate("", size-int64(tailSize), tabular.Corrupt("the footer is longer than the file"))
+		return nil, record.Locate("", size-int64(tailSize), record.Errorf(errNoFooter, "the footer is longer than the file"))
 	case length > int64(f.limits.MaxBlockSize()):
 		return nil, record.Locate("", f.dataEnd, f.limits.BlockTooLarge())
 	case size-f.dataEnd > int64(len(tail)):
@@ -100,7 +103,7 @@ func (f *File) readFooter(size int64) (*format.FileMetaData, error) {
 	}
 	var footer format.FileMetaData
 	if _, err := unmarshal(tail[len(tail)-tailSize-int(length):len(tail)-tailSize], &footer); err != nil {
-		return nil, record.Locate("", f.dataEnd, tabular.Corrupt("the footer is corrupt: %v", err))
+		return nil, record.Locate("", f.dataEnd, record.Errorf(errNoFooter, "the footer is corrupt: %s", err.Error()))
 	}
 	return &footer, nil
 }

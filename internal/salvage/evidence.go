@@ -83,7 +83,7 @@ type unended struct{ at io.ReaderAt }
 
 func (u unended) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := u.at.ReadAt(p, offset)
-	if err == io.EOF { //nolint:errorlint // as io.ReaderAt returns it
+	if err == io.EOF {
 		err = errShorter
 	}
 	return n, err

@@ -2,6 +2,7 @@ package scratch
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"testing"
@@ -13,12 +14,12 @@ func TestLookingAheadChangesNothingThatIsRead(t *testing.T) {
 	random, data := rand.New(source), make([]byte, 20_000)
 	_, _ = source.Read(data)
 	l := NewLookahead(iotest.DataErrReader(iotest.HalfReader(bytes.NewReader(data))))
-	defer l.Close()
+	t.Cleanup(func() { _ = l.Close() })
 	for at := 0; at < len(data); {
 		p := make([]byte, 1+random.IntN(300))
 		if offset := at + random.IntN(500); random.IntN(8) == 0 {
 			want := data[min(offset, len(data)):min(offset+len(p), len(data))]
-			if n, err := l.ReadAt(p, int64(offset)); !bytes.Equal(p[:n], want) || (err == io.EOF) != (n < len(p)) {
+			if n, err := l.ReadAt(p, int64(offset)); !bytes.Equal(p[:n], want) || errors.Is(err, io.EOF) != (n < len(p)) {
 				t.Fatalf("looking from %d at %d: %d bytes, %v", at, offset, n, err)
 			}
 		}
@@ -28,7 +29,7 @@ func TestLookingAheadChangesNothingThatIsRead(t *testing.T) {
 		}
 		at += n
 	}
-	if n, err := l.Fill(1); n != 0 || err != io.EOF {
+	if n, err := l.Fill(1); n != 0 || !errors.Is(err, io.EOF) {
 		t.Errorf("at the end: %d, %v", n, err)
 	}
 }
