@@ -5,8 +5,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -56,17 +56,23 @@ func run(ctx context.Context) error {
 	defer os.RemoveAll(b.outputs)
 
 	var results []result
+	var failures []error
 	fmt.Print(tableHead)
 	for _, r := range rows {
 		measured, err := b.measure(ctx, r)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", r.name, cmp.Or(ctx.Err(), err))
+			failures = append(failures, fmt.Errorf("%s: %w", r.name, err))
+			fmt.Printf("| %s | failed |\n", r.name)
+			continue
 		}
 		fmt.Println(measured)
 		results = append(results, measured)
 	}
-	if *chart == "" {
-		return nil
+	if *chart == "" || len(failures) > 0 {
+		return errors.Join(failures...)
 	}
 	return os.WriteFile(*chart, drawChart(results), 0o644)
 }

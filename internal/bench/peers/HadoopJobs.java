@@ -51,7 +51,9 @@ class HadoopJobs {
     Class<?> formatClass = isText(in) ? TextInputFormat.class : SequenceFileInputFormat.class;
     @SuppressWarnings("unchecked")
     var format = (InputFormat<Writable, Writable>) ReflectionUtils.newInstance(formatClass, conf);
-    List<InputSplit> splits = List.of(format.getSplits(conf, tasks));
+    File[] parts = new File(in).listFiles(); // Hadoop's own listing would start a process for each file
+    List<InputSplit> splits = parts == null ? List.of(format.getSplits(conf, tasks))
+        : Arrays.stream(parts).sorted().map(f -> (InputSplit) new FileSplit(new Path(f.getPath()), 0, f.length(), new String[0])).toList();
     inParallel(tasks, i -> {
       var mine = splits.subList(i * splits.size() / tasks, (i + 1) * splits.size() / tasks).iterator();
       task.run(i, new Records() {
