@@ -98,6 +98,9 @@ func (q *query) study(ctx context.Context) (settled bool, err error) {
 	if q.trace, err = c.trace(q.text); err != nil {
 		return false, err
 	}
+	if q.text.spellTimestamps(q.tables) {
+		return false, nil
+	}
 	if adjusted, err := q.makeSumsExact(c); adjusted || err != nil {
 		return false, err
 	}

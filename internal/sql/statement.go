@@ -55,7 +55,7 @@ func parseStatement(text string) (*statement, error) {
 	case !slices.Contains([]string{"select", "with", "values"}, foldName(s.tokens[0].text)):
 		return nil, record.Errorf(record.ErrUsage, "a query only reads: it starts with SELECT, WITH or VALUES, not %.40q", s.tokens[0].text)
 	}
-	return s, nil
+	return s, s.mendSpellings()
 }
 
 // noteLongNumber looks at the last token, which is a number. One with an exponent is meant as a float.
