@@ -205,7 +205,7 @@ func (s *shape) resolveList(depth Depth) *record.Type {
 func (s *shape) asTuple(depth Depth) *record.Type {
 	fields := make([]record.Field, len(s.items))
 	for i, item := range s.items {
-		fields[i] = record.Field{"_" + strconv.Itoa(i+1), item.resolve(depth)}
+		fields[i] = record.Field{Name: "_" + strconv.Itoa(i+1), Type: item.resolve(depth)}
 	}
 	return record.StructOf(record.Tuple, fields)
 }
@@ -231,7 +231,7 @@ func (s *shape) asStruct(depth Depth) *record.Type {
 	var fields []record.Field
 	byAge := func(a, b *shapeField) int { return cmp.Compare(a.named, b.named) }
 	for _, f := range slices.SortedFunc(slices.Values(s.fields), byAge) {
-		fields = append(fields, record.Field{f.name, f.resolve(depth)})
+		fields = append(fields, record.Field{Name: f.name, Type: f.resolve(depth)})
 	}
 	return record.StructOf(record.Row, fields)
 }

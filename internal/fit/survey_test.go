@@ -215,8 +215,8 @@ func TestDeclaredTypesNeedNoDecoding(t *testing.T) {
 
 func TestCheckSeesWiderDeclaredTypes(t *testing.T) {
 	narrow, wide := batchOfLiterals(rowOf{"a", nil}), batchOfLiterals(rowOf{"a", nil})
-	narrow.Schema = record.SchemaOf([]record.Field{{"a", &record.Type{Kind: record.Decimal, Precision: 3}}})
-	wide.Schema = record.SchemaOf([]record.Field{{"a", &record.Type{Kind: record.Decimal, Precision: 4, Scale: 2}}})
+	narrow.Schema = record.SchemaOf([]record.Field{{Name: "a", Type: &record.Type{Kind: record.Decimal, Precision: 3}}})
+	wide.Schema = record.SchemaOf([]record.Field{{Name: "a", Type: &record.Type{Kind: record.Decimal, Precision: 4, Scale: 2}}})
 	if err := Check(narrow.Schema, wide, deep); !errors.Is(err, record.ErrLossy) {
 		t.Errorf("got %v", err)
 	}
