@@ -63,5 +63,8 @@ func textOrFile(text string) (string, error) {
 		return text, nil
 	}
 	content, err := os.ReadFile(name)
-	return strings.TrimPrefix(string(content), "\ufeff"), err
+	if text = strings.TrimPrefix(string(content), "\ufeff"); err == nil && strings.TrimSpace(text) == "" {
+		err = usageErrorf("the file %s is empty", name)
+	}
+	return text, err
 }

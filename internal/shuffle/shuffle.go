@@ -56,7 +56,8 @@ type Op struct {
 	Place func() PlaceFunc
 }
 
-// KeyFunc appends what rec sorts by, in the form of [record.AppendKey].
+// KeyFunc appends what rec sorts by, in the form of [record.AppendKey]: no key
+// starts with another, or with the byte 00 or ff, which bound every range.
 type KeyFunc func(dst []byte, rec record.Record) ([]byte, error)
 
 // PlaceFunc returns a key's part, from 0 up to parts.
