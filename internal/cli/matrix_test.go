@@ -122,6 +122,7 @@ func read(t *testing.T, path string) []byte {
 
 func write(t *testing.T, path string, data []byte) {
 	t.Helper()
+	_ = os.Remove(path) // ext4 waits for the disk when a file is truncated and written again
 	if err := os.WriteFile(path, data, 0o644); err != nil {
 		t.Fatal(err)
 	}

@@ -224,7 +224,7 @@ func (s *sorter) seal() error {
 	if err == nil {
 		s.kept, s.held = append(s.kept, r), s.held+r.held()
 		// Later runs are larger, so that a large budget does not mean a vast number of them.
-		s.limit = max(s.limit, int(min(s.held/16, mostBuffered)))
+		s.limit = max(s.limit, int(min(s.held/64, mostBuffered)))
 	}
 	return err
 }
