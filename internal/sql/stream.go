@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/relay"
 	"github.com/hfmt/hfmt/internal/shuffle"
 	"github.com/hfmt/hfmt/record"
 )
@@ -19,10 +20,7 @@ type rowReader interface {
 
 // stream is a scan that other cores keep ahead of.
 type stream struct {
-	stop    context.CancelFunc
-	chunks  chan *chunk // closed after err is set
-	spent   chan struct{}
-	err     error
+	chunks  *relay.Relay[*chunk]
 	sorted  *shuffle.Result // that it reads, or nil
 	current *chunk
 	at      int
@@ -31,7 +29,7 @@ type stream struct {
 
 // chunk is the consumer that lends one batch to a stream's reader.
 type chunk struct {
-	stream   *stream
+	lend     func(*chunk) error
 	selector *selector // nil: the batches are rows of cells already
 	rows     *record.Rows
 	read     int
@@ -39,14 +37,10 @@ type chunk struct {
 
 // startStream reads src in order, through the selectors that newSelector makes.
 func (c *connection) startStream(src *engine.Source, newSelector func() *selector) *stream {
-	ctx, stop := context.WithCancel(c.ctx)
-	s := &stream{stop: stop, chunks: make(chan *chunk), spent: make(chan struct{})}
-	newChunk := func() engine.Consumer { return &chunk{stream: s, selector: newSelector()} }
-	go func() {
-		defer close(s.chunks)
-		s.err = cmp.Or(engine.Run(ctx, src, engine.Task{Order: engine.Total, Jobs: c.Jobs, NewConsumer: newChunk}), io.EOF)
-	}()
-	return s
+	return &stream{chunks: relay.Start(c.ctx, func(ctx context.Context, lend func(*chunk) error) error {
+		newChunk := func() engine.Consumer { return &chunk{lend: lend, selector: newSelector()} }
+		return cmp.Or(engine.Run(ctx, src, engine.Task{Order: engine.Total, Jobs: c.Jobs, NewConsumer: newChunk}), io.EOF)
+	})}
 }
 
 // scan starts on the rows of a plan, whatever its keys.
@@ -86,16 +80,12 @@ func (c *chunk) Process(b *record.Batch, _ engine.Position) (err error) {
 	return err
 }
 
-func (c *chunk) Deliver(engine.Position) error {
-	c.stream.chunks <- c
-	<-c.stream.spent
-	return nil
-}
+func (c *chunk) Deliver(engine.Position) error { return c.lend(c) }
 
 func (s *stream) next() (record.Value, int64, error) {
 	for s.current == nil || s.at == s.current.rows.Len() {
 		if !s.nextChunk() {
-			return record.Value{}, 0, s.err
+			return record.Value{}, 0, s.chunks.Err()
 		}
 	}
 	at, number := s.at, s.at
@@ -108,14 +98,15 @@ func (s *stream) next() (record.Value, int64, error) {
 func (s *stream) nextChunk() bool {
 	if s.current != nil {
 		s.before += int64(s.current.read)
-		s.spent <- struct{}{}
+		s.chunks.GiveBack()
 	}
-	s.current, s.at = <-s.chunks, 0
+	s.at = 0
+	s.current, _ = s.chunks.Next()
 	return s.current != nil
 }
 
 func (s *stream) close() {
-	s.stop()
+	s.chunks.Cancel()
 	for s.nextChunk() { // it waits for the other cores to end
 	}
 	if s.sorted != nil {
