@@ -6,5 +6,6 @@ import (
 )
 
 func peakMemory(state *os.ProcessState) int64 {
-	return int64(state.SysUsage().(*syscall.Rusage).Maxrss) << 10
-} //nolint:unconvert // it is narrower on 32-bit systems
+	kilobytes := int(state.SysUsage().(*syscall.Rusage).Maxrss)
+	return int64(kilobytes) << 10
+}

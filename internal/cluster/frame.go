@@ -25,7 +25,7 @@ func writeFrame(w io.Writer, address int, data []byte) error {
 	return err
 }
 
-var errDriverLeft = errors.New("Spark ended the task before it had all its input") //nolint:staticcheck // a name
+var errDriverLeft = errors.New("the task was ended before it had all its input")
 
 // readFrame reads the next frame into buf.
 func readFrame(r io.Reader, buf []byte) (address int, data []byte, err error) {

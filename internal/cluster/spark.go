@@ -132,7 +132,7 @@ func (s *Spark) await(path string) ([]byte, error) {
 		}
 		select {
 		case <-s.exited:
-			return nil, fmt.Errorf("spark-submit ended before the job did (%v); its own messages say why", cmp.Or(s.err, errors.New("status 0")))
+			return nil, fmt.Errorf("spark-submit ended before the job did (%w); its own messages say why", cmp.Or(s.err, errors.New("status 0")))
 		case now := <-time.After(pollInterval):
 			if err := os.Chtimes(s.path("heartbeat"), now, now); err != nil {
 				return nil, err

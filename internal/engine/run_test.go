@@ -140,7 +140,7 @@ func TestTheEarliestFaultIsReportedWithItsNumberInTheFile(t *testing.T) {
 		}
 		faults := []int64{random.Int64N(w.total), random.Int64N(w.total), random.Int64N(w.total)}
 		var got []int64
-		deliver := func(_ int, taken []int64) error {
+		deliver := func(_ int, taken []int64) error { //nolint:unparam // a collector takes this form
 			if order == engine.Total {
 				got = append(got, taken...)
 			}

@@ -6,7 +6,7 @@ import (
 	"github.com/hfmt/hfmt/record"
 )
 
-// ErrStop, returned by Deliver, ends a run early and without an error.
+// ErrStop ends a run early and without an error, when Deliver returns it.
 var ErrStop = errors.New("enough records")
 
 // Order says which batches a task must be given in order.

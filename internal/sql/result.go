@@ -183,7 +183,7 @@ func Unnamed(result *engine.Source) *engine.Source {
 	if len(columns) == 2 {
 		schema.Key = columns[0].Type
 	}
-	var unname engine.Step = func(b *record.Batch) (*record.Batch, error) { //nolint:unparam // it is a Step
+	var unname engine.Step = func(b *record.Batch) (*record.Batch, error) {
 		for _, row := range b.Rows.Drain() {
 			key, value := record.NoKey, row.Value.First().Next()
 			if schema.Key != nil {
