@@ -14,6 +14,7 @@ import (
 	"github.com/hfmt/hfmt/dataset"
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/lazy"
+	"github.com/hfmt/hfmt/internal/testkit"
 )
 
 func TestCacheComputesOnceUntilReleased(t *testing.T) {
@@ -119,7 +120,7 @@ func TestRecordsAreNotAllocatedOneByOne(t *testing.T) {
 	const count = 200_000
 	lines := dataset.TextFile(writeFile(t, "a.txt", strings.Repeat("some words\n", count)), nil).With(dataset.Options{Jobs: 1})
 	lengths := dataset.Map(lines, func(s string) (pair, error) { return pair{s, len(s)}, nil })
-	allocations := testing.AllocsPerRun(1, func() {
+	allocations := testkit.AllocsPerRun(t, 1, func() {
 		equal(t, saved(t, dataset.ReduceByKey(lengths, add, nil), "text"), "some words\t2000000\n")
 		saved(t, lengths, "jsonl")
 	})

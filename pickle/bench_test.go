@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/hfmt/hfmt/internal/python"
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/pickle"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/sequencefile"
@@ -75,7 +76,7 @@ func TestNothingIsAllocatedForEachRecord(t *testing.T) {
 	for _, name := range workloads {
 		b := storedBatch(t, fixture(t, name))
 		for stage, run := range stages(t, b) {
-			if allocations := testing.AllocsPerRun(20, run); allocations > float64(b.Rows.Len())/10 {
+			if allocations := testkit.AllocsPerRun(t, 20, run); allocations > float64(b.Rows.Len())/10 {
 				t.Errorf("%s of %s: %v allocations for %d records", stage, name, allocations, b.Rows.Len())
 			}
 		}

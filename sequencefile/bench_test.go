@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hfmt/hfmt/codec"
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/sequencefile"
 )
@@ -85,11 +86,11 @@ func TestNothingIsAllocatedForEachRecord(t *testing.T) {
 		}
 		data := encode(t, pairs, mode.opts)
 		f, into := must(newFile(data)), new(record.Batch)
-		if n := testing.AllocsPerRun(3, func() { readSplits(f, len(data), into) }); n > 100 {
+		if n := testkit.AllocsPerRun(t, 3, func() { readSplits(f, len(data), into) }); n > 100 {
 			t.Errorf("%s: reading made %v allocations", mode.name, n)
 		}
 		w := must(sequencefile.NewWriter(io.Discard, nullClass, otherClass, &mode.opts))
-		if n := testing.AllocsPerRun(20, func() { check(t, w.WriteBatch(batch)) }); n > 20 {
+		if n := testkit.AllocsPerRun(t, 20, func() { check(t, w.WriteBatch(batch)) }); n > 20 {
 			t.Errorf("%s: writing made %v allocations", mode.name, n)
 		}
 	}

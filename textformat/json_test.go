@@ -257,7 +257,7 @@ func TestJSONAllocatesNothingForEachRecord(t *testing.T) {
 	for name, pattern := range jsonSamples {
 		b := sampleBatch(t, pattern, JSON{})
 		var out []byte
-		allocations := testing.AllocsPerRun(5, func() {
+		allocations := testkit.AllocsPerRun(t, 5, func() {
 			testkit.DecodeAgain(t, b)
 			out, _ = AppendJSONLines(out[:0], b)
 		})

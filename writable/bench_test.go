@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
@@ -72,7 +73,7 @@ func TestNothingIsAllocatedForEachRecord(t *testing.T) {
 	const n = 200
 	for _, w := range workloads {
 		for name, job := range w.jobs(t, n) {
-			allocations := testing.AllocsPerRun(5, func() {
+			allocations := testkit.AllocsPerRun(t, 5, func() {
 				if err := job(); err != nil {
 					t.Fatal(err)
 				}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
@@ -105,7 +106,7 @@ func TestCodecErrors(t *testing.T) {
 func TestACodecAllocatesOnlyStrings(t *testing.T) {
 	number, text, content := mustCodec[int](t, intClass), mustCodec[string](t, nil), mustCodec[[]byte](t, nil)
 	buf, word := make([]byte, 0, 64), []byte("quince")
-	allocations := testing.AllocsPerRun(100, func() {
+	allocations := testkit.AllocsPerRun(t, 100, func() {
 		buf, _ = number.Append(buf[:0], 70000)
 		n, _ := number.Decode(buf)
 		buf, _ = content.Append(buf[:0], word)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/hfmt/hfmt/internal/bind"
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
 )
@@ -204,7 +205,7 @@ func tripper(t testing.TB) func() {
 }
 
 func TestAFlatStructAllocatesNothing(t *testing.T) {
-	if n := testing.AllocsPerRun(100, tripper(t)); n != 0 {
+	if n := testkit.AllocsPerRun(t, 100, tripper(t)); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }

@@ -119,7 +119,7 @@ func TestReadingDoesNotAllocate(t *testing.T) {
 	data, p := testkit.Noise(1<<20), make([]byte, 100000)
 	f := open(t, data, sums(data, 512))
 	// The race detector makes the pool drop a quarter of what it is given.
-	if n := testing.AllocsPerRun(200, func() { _, _ = f.ReadAt(p, 12345) }); n > 1 {
+	if n := testkit.AllocsPerRun(t, 200, func() { _, _ = f.ReadAt(p, 12345) }); n > 1 {
 		t.Errorf("%v allocations for a read", n)
 	}
 }

@@ -265,7 +265,7 @@ func TestNothingIsAllocatedForEachRow(t *testing.T) {
 	for _, asCSV := range []bool{false, true} {
 		b, w := staffBatch(t, asCSV), staffWriter(t)
 		var out []byte
-		allocations := testing.AllocsPerRun(5, func() {
+		allocations := testkit.AllocsPerRun(t, 5, func() {
 			testkit.DecodeAgain(t, b)
 			out, _ = w.AppendRows(out[:0], b)
 		})

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hfmt/hfmt/internal/expression"
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
 )
@@ -198,7 +199,7 @@ func evaluating(t testing.TB, source string) func() {
 
 func TestCommonShapesAllocateNothing(t *testing.T) {
 	for _, source := range common {
-		if n := testing.AllocsPerRun(100, evaluating(t, source)); n != 0 {
+		if n := testkit.AllocsPerRun(t, 100, evaluating(t, source)); n != 0 {
 			t.Errorf("%s: %v allocations", source, n)
 		}
 	}

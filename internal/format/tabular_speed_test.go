@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -32,7 +33,7 @@ func TestTablesDoNotAllocateForEachRecord(t *testing.T) {
 	b := logBatch()
 	for _, f := range []*Format{parquetFiles, avroFiles} {
 		const batches = 40
-		allocations := testing.AllocsPerRun(1, func() {
+		allocations := testkit.AllocsPerRun(t, 1, func() {
 			data, err := writeTable(f, WriteOptions{}, repeatedBatch(b, batches))
 			if err = errors.Join(err, tableSource(f, data)((*record.Batch).Decode)); err != nil {
 				t.Fatal(err)

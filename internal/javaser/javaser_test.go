@@ -173,7 +173,7 @@ func TestEveryCutIsAnErrorAndNoFlipPanics(t *testing.T) {
 
 func TestNothingIsAllocatedForEachRecord(t *testing.T) {
 	b := stored(t, "spark4", "values")
-	if allocations := testing.AllocsPerRun(20, func() { testkit.DecodeAgain(t, b) }); allocations > float64(b.Rows.Len())/2 {
+	if allocations := testkit.AllocsPerRun(t, 20, func() { testkit.DecodeAgain(t, b) }); allocations > float64(b.Rows.Len())/2 {
 		t.Errorf("%v allocations for %d records, of which only big numbers need any", allocations, b.Rows.Len())
 	}
 }

@@ -120,7 +120,7 @@ const typicalLine = `('user17', {'id': 17000, 'page': "/it's/527", 'score': 2.42
 func TestParsingAllocatesNothing(t *testing.T) {
 	for _, line := range []string{typicalLine, "plain words, and more", "12.5", "Row(a=1, d=datetime.date(2020, 1, 2), e=Decimal('1.5'))"} {
 		b := batchOf(line)
-		if allocations := testing.AllocsPerRun(10, func() { testkit.DecodeAgain(t, b) }); allocations > 1 {
+		if allocations := testkit.AllocsPerRun(t, 10, func() { testkit.DecodeAgain(t, b) }); allocations > 1 {
 			t.Errorf("%s: %v allocations for a batch", line, allocations)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/shuffle"
+	"github.com/hfmt/hfmt/internal/testkit"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -169,7 +170,7 @@ func shuffleAndCount(t testing.TB, src *engine.Source, op shuffle.Op) {
 func TestNothingIsAllocatedForEachRecord(t *testing.T) {
 	src := evenSource(words(100_000, 50_000))
 	for name, op := range operations {
-		if n := testing.AllocsPerRun(1, func() { shuffleAndCount(t, src, op) }); n > 2000 {
+		if n := testkit.AllocsPerRun(t, 1, func() { shuffleAndCount(t, src, op) }); n > 2000 {
 			t.Errorf("%s: %v allocations", name, n)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/testkit"
 )
 
 func staffTable(t testing.TB, rows int) Table {
@@ -50,7 +51,7 @@ func TestNoAllocationForEachRow(t *testing.T) {
 	const rows = 50_000
 	staff := staffTable(t, rows)
 	for name, query := range timedQueries {
-		if allocations := testing.AllocsPerRun(1, func() { count(t, query, staff) }); allocations > rows/5 {
+		if allocations := testkit.AllocsPerRun(t, 1, func() { count(t, query, staff) }); allocations > rows/5 {
 			t.Errorf("%s: %v allocations for %d rows", name, allocations, rows)
 		}
 	}

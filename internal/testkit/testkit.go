@@ -32,3 +32,12 @@ func DecodeAgain(tb testing.TB, b *record.Batch) {
 		tb.Fatal(err)
 	}
 }
+
+// AllocsPerRun is [testing.AllocsPerRun]. It skips the test under the race detector, which makes pools drop what they hold.
+func AllocsPerRun(t testing.TB, runs int, f func()) float64 {
+	t.Helper()
+	if underRaceDetector {
+		t.Skip("allocations are counted only without the race detector")
+	}
+	return testing.AllocsPerRun(runs, f)
+}
