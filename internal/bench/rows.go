@@ -189,8 +189,8 @@ func commandRows() []row {
 	parts := input{"parts", 500_000, "none"}
 	return []row{
 		{
-			name: "layout to JSONL", input: logs, hfmt: words("convert IN OUT --to jsonl --value-layout at:long,line:text"),
-			before: append(words("convert IN OUT --value-class com.example.Event --value-layout at:long,line:text --value"), "{at: key, line: value}"),
+			name: "layout to JSONL", input: logs, hfmt: words("convert IN OUT --to jsonl --value-layout line:text"),
+			before: words("convert IN OUT --value-class com.example.Event"),
 		},
 		{name: "to pytext", input: small, hfmt: words("convert IN OUT --to pytext")},
 		{name: "from pytext", input: small, before: words("convert IN OUT --to pytext"), hfmt: words("verify -q IN --from pytext")},

@@ -22,10 +22,15 @@ func (t *tables) read(in *padded, position int) (int, bool) {
 		word = in.load(position)
 		code, codeLength := t.symbols.lookup(word)
 		word, position = word>>(codeLength&15), position+codeLength
-		repeat := 1
+		if code < 16 {
+			length, used[count] = code, uint16(symbol<<4|code)
+			if count, symbol = count+min(length, 1), symbol+1; symbol <= symbols {
+				split = count
+			}
+			continue
+		}
+		var repeat int
 		switch {
-		case code < 16:
-			length = code
 		case code == 16 && symbol > 0:
 			repeat, position = 3+int(word&3), position+2
 		case code == 17:
@@ -64,24 +69,34 @@ func listLengthCodes(dst []uint16, word uint64, count int) []uint16 {
 // build fills the table with a canonical code, whose symbols count from base.
 // It accepts only a complete code of short lengths, or an empty one.
 func (t *table) build(used []uint16, base int) bool {
-	var next [16]int
+	var ends [16]uint16 // of each length's symbols in sorted
 	longest := 0
 	for _, entry := range used {
-		next[entry&15]++
+		ends[entry&15]++
 		longest = max(longest, int(entry&15))
 	}
-	code := 0
+	codes, total := 0, uint16(0)
 	for length := 1; length <= longest; length++ {
-		next[length], code = code<<1, code<<1+next[length]
+		count := ends[length&15]
+		codes, ends[length&15], total = codes<<1+int(count), total, total+count
 	}
-	if longest > maxCodeBits || longest > 0 && code != 1<<longest {
+	if longest > maxCodeBits || longest > 0 && codes != 1<<longest {
 		return false
 	}
-	t.mask, t.entries[0] = 1<<longest-1, noSymbol<<4
+	var sorted [maxSymbols]uint16
 	for _, entry := range used {
-		length := int(entry & 15)
-		t.set(int(entry>>4)-base, reverse(next[length], length), length)
-		next[length]++
+		sorted[ends[entry&15]] = entry - uint16(base<<4)
+		ends[entry&15]++
+	}
+	// The table doubles for each length, so a symbol is stored once, with no loop whose end must be guessed.
+	t.mask, t.entries[0] = 1<<longest-1, noSymbol<<4
+	for length, code := 1, 0; length <= longest; length, code = length+1, code<<1 {
+		half := 1 << (length - 1)
+		copy(t.entries[half:], t.entries[:half])
+		for _, entry := range sorted[ends[length-1]:ends[length]] {
+			t.entries[reverse(code, length)&(1<<maxCodeBits-1)] = entry
+			code++
+		}
 	}
 	return true
 }
