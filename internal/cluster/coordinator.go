@@ -7,7 +7,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/input"
 	"github.com/hfmt/hfmt/internal/job"
 	"github.com/hfmt/hfmt/internal/output"
@@ -173,7 +172,7 @@ func (c *coordinator) write(ctx context.Context, dst *output.Destination) error 
 		}
 	}
 	var reports []report
-	covered := c.Output.Needs == fit.Needs{} || declared != nil && fit.Covers(declared, c.Output.Needs)
+	covered := output.Suffices(declared, c.Output.Needs)
 	if covered {
 		reports, err = c.run(ctx, write, 0)
 	}

@@ -15,7 +15,7 @@ import (
 // stream cannot start over, so there the survey comes first.
 func (d *Destination) Save(ctx context.Context, src *engine.Source) error {
 	types := typing{src.Schema, d.needs(src.Schema)}
-	declared := types.needs == fit.Needs{} || src.Schema != nil && fit.Covers(src.Schema, types.needs)
+	declared := Suffices(src.Schema, types.needs)
 	settled := types.needs == fit.Needs{} || declared && src.Uniform
 	if !settled || d.Runs > 1 {
 		src.Retain()

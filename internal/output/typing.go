@@ -18,6 +18,11 @@ type typing struct {
 	needs  fit.Needs
 }
 
+// Suffices reports whether writing can start with the declared schema, which may be nil, and no look at the records.
+func Suffices(declared *record.Schema, needs fit.Needs) bool {
+	return needs == fit.Needs{} || declared != nil && fit.Covers(declared, needs)
+}
+
 // surprise is a record that the schema does not hold.
 type surprise struct{ error }
 
