@@ -68,6 +68,9 @@ const (
 	Row        // Struct: Spark's Row
 	NamedTuple // Struct
 	Object     // Struct: an inert object, whose first field is "$class"
+
+	Missing      // Null: in a table's field, for an entry that a map lacked
+	MaybeMissing // Null: in a field that has nulls of both meanings
 )
 
 // Bits returns the width that an Int's or a Float's tag gives it.

@@ -22,6 +22,8 @@ type Type struct {
 	Open bool
 	// Class is the Writable class that the values were stored as, or should be.
 	Class string
+	// NullTag is the tag of a field's nulls: Plain, Missing or MaybeMissing.
+	NullTag Tag
 
 	Precision, Scale int     // of a Decimal; a Time or Timestamp has a Scale of 0 or NanoScale
 	Key              *Type   // of a Map

@@ -189,7 +189,12 @@ func (c *checker) check(v record.Value) error {
 func (c *checker) checkFields(v record.Value) error {
 	cells, err := c.cells.OfValue(v)
 	for i := 0; err == nil && i < len(cells); i++ {
-		if err = c.fields[i].check(cells[i]); err != nil {
+		if cells[i].Kind() == record.Null {
+			err = checkNull(v, cells[i], c.typ.Fields[i].Type)
+		} else {
+			err = c.fields[i].check(cells[i])
+		}
+		if err != nil {
 			return record.InField(c.typ.Fields[i].Name, err)
 		}
 	}

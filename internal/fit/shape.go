@@ -38,11 +38,14 @@ type contents struct {
 	key, value shape // of other entries
 	keyed      bool  // the entries can only be a Map, and fields is empty
 	dicts      bool  // there were Maps that are not JSON objects
+	storedMaps int64 // how many of them were Hadoop's or Java's
 }
 
 type shapeField struct {
-	name  string
-	named int64 // the surveyor's clock when the name first came
+	name         string
+	named        int64 // the surveyor's clock when the name first came
+	inStoredMaps int64
+	gaps         gaps
 	shape
 }
 

@@ -231,7 +231,9 @@ func (s *shape) asStruct(depth Depth) *record.Type {
 	var fields []record.Field
 	byAge := func(a, b *shapeField) int { return cmp.Compare(a.named, b.named) }
 	for _, f := range slices.SortedFunc(slices.Values(s.fields), byAge) {
-		fields = append(fields, record.Field{Name: f.name, Type: f.resolve(depth)})
+		t := f.resolve(depth)
+		t.NullTag = s.nullTag(f)
+		fields = append(fields, record.Field{Name: f.name, Type: t})
 	}
 	return record.StructOf(record.Row, fields)
 }

@@ -87,6 +87,10 @@ func (sv *surveyor) observeList(c *contents, v record.Value, depth Depth) {
 
 func (sv *surveyor) observeEntries(c *contents, v record.Value, depth Depth) {
 	c.dicts = c.dicts || v.Kind() == record.Map && v.Tag() != record.JSON
+	stored := isStoredMap(v)
+	if stored {
+		c.storedMaps++
+	}
 	at := 0
 	for key, value := range v.Entries() {
 		if !c.keyed && (key.Kind() != record.String || len(c.fields) > maxFields) {
@@ -102,7 +106,11 @@ func (sv *surveyor) observeEntries(c *contents, v record.Value, depth Depth) {
 				at = sv.field(c, string(name), sv.tick())
 			}
 		}
-		sv.observe(&c.fields[at].shape, value, depth)
+		f := c.fields[at]
+		if f.gaps |= gapsOf(value); stored {
+			f.inStoredMaps++
+		}
+		sv.observe(&f.shape, value, depth)
 		at++
 	}
 }
@@ -159,6 +167,7 @@ func (sv *surveyor) declare(s *shape, t *record.Type) {
 	case record.Struct:
 		for _, f := range t.Fields {
 			sv.declare(sv.under(s.contents, f.Name, sv.tick()), f.Type)
+			s.addGaps(f.Name, gapsUnder(f.Type.NullTag), 0)
 		}
 	}
 }
@@ -204,12 +213,14 @@ func (sv *surveyor) unite(s, from *shape, delay int64) {
 
 func (sv *surveyor) uniteContents(c, from *contents, delay int64) {
 	c.lists, c.dicts = c.lists || from.lists, c.dicts || from.dicts
+	c.storedMaps += from.storedMaps
 	sv.unite(&c.elem, &from.elem, delay)
 	for i, item := range from.items {
 		sv.unite(sv.item(c, i), item, delay)
 	}
 	for _, f := range from.fields {
 		sv.unite(sv.under(c, f.name, f.named+delay), &f.shape, delay)
+		c.addGaps(f.name, f.gaps, f.inStoredMaps)
 	}
 	if from.keyed || len(c.fields) > maxFields {
 		sv.fold(c)

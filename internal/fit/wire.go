@@ -108,13 +108,15 @@ func (s *shape) transfer(w *wire) {
 
 func (c *contents) transfer(w *wire) {
 	w.flags(&c.lists, &c.keyed, &c.dicts)
+	transferNumbers(w, &c.storedMaps)
 	c.elem.transfer(w)
 	c.key.transfer(w)
 	c.value.transfer(w)
 	transferEach(w, &c.items, func(item *shape) { item.transfer(w) })
 	transferEach(w, &c.fields, func(f *shapeField) {
 		w.text(&f.name)
-		transferNumbers(w, &f.named)
+		transferNumbers(w, &f.named, &f.inStoredMaps)
+		transferNumbers(w, &f.gaps)
 		f.transfer(w)
 	})
 	if w.reading && len(c.fields) > 0 {

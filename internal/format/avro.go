@@ -20,7 +20,7 @@ func openAvro(in *Input, opts *ReadOptions) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{
+	return restoreNullTags(&File{
 		Schema: f.Schema, Splittable: in.At != nil,
 		Facts: []Fact{{"codec", f.Codec}, {"columns", spelledColumns{f.Schema}}, {"schema", jsonText(f.Schema.Avro)}, {"metadata", f.Metadata}},
 		Read: func(start, end int64) (record.Reader, error) {
@@ -29,7 +29,7 @@ func openAvro(in *Input, opts *ReadOptions) (*File, error) {
 			}
 			return f.Read(in.At, in.Size, start, end), nil
 		},
-	}, nil
+	}, f.Metadata), nil
 }
 
 // jsonText is a fact that is JSON already.
@@ -43,8 +43,9 @@ func avroTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := avro.NewTarget(fit.Closed(schema), avro.WriterOptions{
-		Codec: all[chosen], BlockSize: opts.BlockSize, Metadata: opts.Metadata, Sync: opts.Sync, Lossy: opts.Lossy,
+	schema = fit.Closed(schema)
+	t, err := avro.NewTarget(schema, avro.WriterOptions{
+		Codec: all[chosen], BlockSize: opts.BlockSize, Metadata: withNullTags(opts.Metadata, schema), Sync: opts.Sync, Lossy: opts.Lossy,
 	})
 	return &Target{
 		Extension:  all[chosen].Extension + ".avro",

@@ -34,10 +34,10 @@ func openParquet(in *Input, opts *ReadOptions) (_ *File, err error) {
 	if f.Codec != "" {
 		facts = append(facts, Fact{"codec", f.Codec})
 	}
-	return &File{
+	return restoreNullTags(&File{
 		Schema: f.Schema, Facts: facts, Splittable: in.At != nil,
 		Read: func(start, end int64) (record.Reader, error) { return f.Read(start, end), nil },
-	}, nil
+	}, f.Metadata), nil
 }
 
 func parquetTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
@@ -46,8 +46,9 @@ func parquetTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := parquet.NewTarget(fit.Closed(schema), parquet.WriterOptions{
-		Codec: chosen, RowGroupSize: opts.BlockSize, Metadata: opts.Metadata, Lossy: opts.Lossy, Jobs: opts.Jobs,
+	schema = fit.Closed(schema)
+	t, err := parquet.NewTarget(schema, parquet.WriterOptions{
+		Codec: chosen, RowGroupSize: opts.BlockSize, Metadata: withNullTags(opts.Metadata, schema), Lossy: opts.Lossy, Jobs: opts.Jobs,
 	})
 	return &Target{
 		Extension:  all[chosen].Extension + ".parquet",
