@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -36,14 +37,18 @@ func (l *leaf) compare(a, b []byte) int {
 	}
 }
 
-func boundsOf(l *leaf, values []byte) (b bounds) {
-	if l.physical == format.Int64 && len(values) > 0 {
+// boundsOf takes the place of a late value as a hint.
+func boundsOf(l *leaf, values []byte, late int) (b bounds) {
+	switch {
+	case len(values) == 0:
+	case l.physical == format.Int64:
 		return boundsOfLongs(values)
-	}
-	for len(values) > 0 {
-		size := l.sizeOfNext(values)
-		b.add(l, values[:size])
-		values = values[size:]
+	case l.width == 0:
+		b = boundsOfArrays(l, values, late)
+	default:
+		for value := range slices.Chunk(values, l.width) {
+			b.add(l, value)
+		}
 	}
 	if max(len(b.least), len(b.most)) > longestBound || l.Kind == record.Float && b.least != nil && math.IsNaN(floatOf(b.least)) {
 		return bounds{unknown: true}
@@ -60,7 +65,52 @@ func boundsOfLongs(values []byte) bounds {
 	return bounds{least: binary.LittleEndian.AppendUint64(nil, uint64(least)), most: binary.LittleEndian.AppendUint64(nil, uint64(most))}
 }
 
-func (b *bounds) add(l *leaf, value []byte) {
+// boundsOfArrays starts from the first value and a late one. Few others then lie outside,
+// even in sorted data, and most show it in the word after the start that the bounds share.
+func boundsOfArrays(l *leaf, values []byte, late int) (b bounds) {
+	b.add(l, values[:sizeWithLength(values)])
+	if late < len(values) {
+		b.add(l, values[late:][:sizeWithLength(values[late:])])
+	}
+	shared, low, high := b.split()
+	for len(values) > 0 {
+		value := values[:lengthSize+int(binary.LittleEndian.Uint32(values))]
+		values = values[len(value):]
+		if text := value[lengthSize:]; bytes.HasPrefix(text, shared) {
+			if word := firstWord(text[len(shared):]); low < word && word < high {
+				continue
+			}
+		}
+		if b.add(l, value) {
+			shared, low, high = b.split()
+		}
+	}
+	return b
+}
+
+// split returns the start that the bounds of arrays share, and the word after it in each.
+func (b *bounds) split() (shared []byte, low, high uint64) {
+	least, most := b.least[lengthSize:], b.most[lengthSize:]
+	n := 0
+	for n < min(len(least), len(most), longestBound) && least[n] == most[n] {
+		n++
+	}
+	return least[:n], firstWord(least[n:]), firstWord(most[n:])
+}
+
+// firstWord returns a number that is less only if b is.
+func firstWord(b []byte) (word uint64) {
+	if len(b) >= 8 {
+		return binary.BigEndian.Uint64(b)
+	}
+	for i, c := range b {
+		word |= uint64(c) << (56 - 8*i)
+	}
+	return word
+}
+
+// add reports whether value has widened the bounds.
+func (b *bounds) add(l *leaf, value []byte) bool {
 	switch {
 	case b.least == nil:
 		b.least, b.most = value, value
@@ -68,7 +118,10 @@ func (b *bounds) add(l *leaf, value []byte) {
 		b.most = value
 	case l.compare(value, b.least) < 0:
 		b.least = value
+	default:
+		return false
 	}
+	return true
 }
 
 func (b *bounds) unite(l *leaf, other bounds) {

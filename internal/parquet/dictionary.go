@@ -27,11 +27,11 @@ func (d *dictionary) reset(l *leaf) {
 	d.slots = append(d.slots[:0], make([]uint32, firstSlots)...)
 }
 
-// index appends the index of each value, and reports whether the page should
-// hold those. Once it has declined a page, it declines the rest.
-func (d *dictionary) index(indexes []int32, values []byte, largest int) ([]int32, bool) {
+// index fills the empty indexes with that of each value, unless the page should
+// hold the values themselves. Once it has declined a page, it declines the rest.
+func (d *dictionary) index(indexes []int32, values []byte, largest int) []int32 {
 	if d.closed || len(values) == 0 {
-		return indexes, false
+		return indexes
 	}
 	before := d.len()
 	if before == 0 {
@@ -43,13 +43,13 @@ func (d *dictionary) index(indexes []int32, values []byte, largest int) ([]int32
 		if *slot == 0 {
 			if len(d.data)+len(value) > largest {
 				d.data, d.ends, d.closed = d.data[:d.ends[before]], d.ends[:before+1], true
-				return indexes, false
+				return indexes[:0]
 			}
 			slot = d.add(slot, value)
 		}
 		indexes, values = append(indexes, int32(*slot-1)), values[len(value):]
 	}
-	return indexes, true
+	return indexes
 }
 
 // find returns the slot that holds value, or the empty one that should.

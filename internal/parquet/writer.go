@@ -6,7 +6,9 @@ import (
 	"encoding/binary"
 	"io"
 	"maps"
+	"math"
 	"slices"
+	"sync"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -34,11 +36,12 @@ type WriterOptions struct {
 type Target struct {
 	WriterOptions
 	*layout
-	schema   *record.Schema
-	flat     []format.SchemaElement
-	compress func(dst, src []byte) []byte
-	pageSize int
-	spare    chan *Writer // closed ones, whose buffers the next files reuse
+	schema    *record.Schema
+	flat      []format.SchemaElement
+	compress  func(dst, src []byte) []byte
+	pageSize  int
+	spare     chan *Writer // closed ones, whose buffers the next files reuse
+	shredders sync.Pool
 }
 
 // NewTarget checks that Parquet can hold the schema, which must not be Open.
@@ -56,6 +59,7 @@ func NewTarget(schema *record.Schema, opts WriterOptions) (_ *Target, err error)
 		return nil, err
 	}
 	t.pageSize = min(max(forAllColumns/len(t.leaves), smallestPage), largestPage)
+	t.shredders.New = func() any { return newShredder(t) }
 	return t, nil
 }
 
@@ -82,7 +86,7 @@ func (t *Target) NewWriter(out io.Writer) *Writer {
 	case w = <-t.spare:
 	default:
 		w = &Writer{Target: t, out: bufio.NewWriterSize(nil, 64<<10), chunks: make([]chunk, len(t.leaves))}
-		w.queue = ordered.New(t.Jobs, w.encodePage, w.keepPage)
+		w.queue = ordered.New(t.Jobs, w.encodePage, w.finishPage)
 	}
 	w.out.Reset(out)
 	w.offset, w.footer = 0, format.FileMetaData{Version: 1, Schema: t.flat, CreatedBy: createdBy, RowGroups: []format.RowGroup{}}
@@ -107,16 +111,18 @@ func (w *Writer) startGroup() {
 	}
 }
 
-// Write adds the encoder's rows, and leaves it with no content.
+// Write adds the encoder's rows, which it uses up.
 func (w *Writer) Write(e *Encoder) error {
 	w.rows += int64(e.rows)
 	for i := range w.chunks {
-		c := &w.chunks[i]
-		w.raw += e.columns[i].size()
-		if c.gather(&e.columns[i], w.pageSize); c.pending.size() >= w.pageSize {
-			if err := w.submit(c); err != nil {
-				return err
-			}
+		var err error
+		if p := &e.pages[i]; p.stored != nil {
+			err = w.addPage(&w.chunks[i], p)
+		} else {
+			err = w.addRows(&w.chunks[i], &e.columns[i])
+		}
+		if err != nil {
+			return err
 		}
 	}
 	if w.raw < w.checkAt {
@@ -136,14 +142,18 @@ func (w *Writer) Write(e *Encoder) error {
 
 func (w *Writer) endGroup() error {
 	for i := range w.chunks {
-		if err := w.submitRest(&w.chunks[i]); err != nil {
+		if err := w.submitPending(&w.chunks[i]); err != nil {
+			return err
+		}
+		if err := w.submit(&w.chunks[i]); err != nil { // its dictionary
 			return err
 		}
 	}
 	if err := w.queue.Flush(); err != nil {
 		return err
 	}
-	group := format.RowGroup{NumRows: w.rows, FileOffset: w.offset, Ordinal: int16(len(w.footer.RowGroups))}
+	group := format.RowGroup{NumRows: w.rows, FileOffset: w.offset}
+	group.Ordinal = int16(min(len(w.footer.RowGroups), math.MaxInt16)) // only encryption needs it, but the library always writes one
 	for i := range w.chunks {
 		described := w.putChunk(&w.chunks[i])
 		group.Columns = append(group.Columns, format.ColumnChunk{MetaData: described})
