@@ -66,7 +66,7 @@ func (d Dataset[T]) Collect(ctx context.Context) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(runs, func(a, b run) int { return comparePositions(a.at, b.at) })
+	slices.SortFunc(runs, func(a, b run) int { return a.at.Compare(b.at) })
 	all := make([]T, 0, total)
 	for _, r := range runs {
 		all = append(all, r.values...)

@@ -158,7 +158,7 @@ func (k *keptRecords) add(b *block, packed []byte) (err error) {
 
 // arrange returns the blocks in the partitions of src.
 func (k *keptRecords) arrange(src *engine.Source) *engine.Source {
-	slices.SortFunc(k.blocks, func(a, b *block) int { return comparePositions(a.at, b.at) })
+	slices.SortFunc(k.blocks, func(a, b *block) int { return a.at.Compare(b.at) })
 	arranged, blocks := new(engine.Source), k.blocks
 	for i, partition := range src.Partitions {
 		pieces := []engine.Piece{{Continues: continues(partition)}}

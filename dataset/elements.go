@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
 	"io"
 
@@ -157,8 +156,4 @@ func continues(partition engine.Partition) bool {
 		return first.Continues
 	}
 	return false
-}
-
-func comparePositions(a, b engine.Position) int {
-	return cmp.Or(cmp.Compare(a.Piece, b.Piece), cmp.Compare(a.Batch, b.Batch))
 }

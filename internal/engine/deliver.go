@@ -56,7 +56,7 @@ func (r *run) deliver(s *stream, sl *slot) {
 // retire counts the records of finished streams, in order. Once all that comes
 // before a fault is finished, no earlier fault can turn up, and the run ends.
 func (r *run) retire() {
-	for len(r.issued) > 0 {
+	for len(r.issued) > 0 && r.issued[0].at.Partition == r.counted {
 		s := r.issued[0]
 		if !s.Continues {
 			r.before = 0
@@ -67,7 +67,9 @@ func (r *run) retire() {
 			}
 			return
 		}
-		r.before += s.records
+		if r.before += s.records; s.last {
+			r.counted++
+		}
 		r.issued[0] = nil
 		r.issued = r.issued[1:]
 	}

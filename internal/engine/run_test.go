@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/record"
@@ -110,7 +111,7 @@ func TestEveryOrderGivesEveryRecordInBoundedMemory(t *testing.T) {
 			return nil
 		}
 		err := engine.Run(t.Context(), w.source, engine.Task{
-			Order: order, Jobs: jobs,
+			Order: order, Jobs: jobs, PartitionsAtOnce: random.IntN(4),
 			NewConsumer:  func() engine.Consumer { consumers++; return &collector{deliver: deliver} },
 			EndPartition: func(partition int) error { ended[partition]++; return nil },
 		})
@@ -147,7 +148,7 @@ func TestTheEarliestFaultIsReportedWithItsNumberInTheFile(t *testing.T) {
 			return nil
 		}
 		err := engine.Run(t.Context(), w.source, engine.Task{
-			Order: order, Jobs: 1 + random.IntN(6),
+			Order: order, Jobs: 1 + random.IntN(6), PartitionsAtOnce: random.IntN(4),
 			NewConsumer: func() engine.Consumer { return &collector{faults: faults, deliver: deliver} },
 		})
 		first := slices.Min(faults)
@@ -157,6 +158,30 @@ func TestTheEarliestFaultIsReportedWithItsNumberInTheFile(t *testing.T) {
 		if order == engine.Total && !slices.Equal(got, upTo(first)) {
 			t.Fatalf("round %d: got %v; want the %d records before the fault", round, got, first)
 		}
+	}
+}
+
+func TestPartitionsAreDeliveredSideBySide(t *testing.T) {
+	const pieces = 100 // more than can wait for their turn
+	piece := engine.Piece{Open: func(context.Context) (record.Reader, error) { return &numbers{end: 1, open: new(atomic.Int64)}, nil }}
+	partition := slices.Values(slices.Repeat([]engine.Piece{piece}, pieces))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	second, begun := context.WithCancel(ctx)
+	defer begun()
+	deliver := func(partition int, _ []int64) error {
+		if partition == 1 {
+			begun()
+		}
+		<-second.Done()
+		return nil
+	}
+	err := engine.Run(ctx, &engine.Source{Partitions: []engine.Partition{partition, partition}}, engine.Task{
+		Order: engine.ByPartition, Jobs: 2, PartitionsAtOnce: 2,
+		NewConsumer: func() engine.Consumer { return &collector{deliver: deliver} },
+	})
+	if err != nil {
+		t.Errorf("the second partition waited for the first: %v", err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/hfmt/hfmt/record"
@@ -19,9 +20,14 @@ const (
 	Total                    // one at a time, in the source's order
 )
 
-// Position places a batch in its source. Piece and then Batch give the source's
-// order; their values, and where batches end, vary with the split size.
+// Position places a batch in its source. Its values, and where batches end, vary with the
+// split size. Unless partitions are taken several at once, Piece and Batch alone give the order.
 type Position struct{ Partition, Piece, Batch int }
+
+// Compare orders positions as the source does.
+func (p Position) Compare(other Position) int {
+	return cmp.Or(cmp.Compare(p.Partition, other.Partition), cmp.Compare(p.Piece, other.Piece), cmp.Compare(p.Batch, other.Batch))
+}
 
 // Consumer takes one batch at a time, in two moves. The batch stays valid until Deliver returns.
 type Consumer interface {
@@ -37,6 +43,9 @@ type Task struct {
 	Order Order
 	// Jobs is the number of cores to use; 0 means all.
 	Jobs int
+	// PartitionsAtOnce lets the cores of a task that is ByPartition spread over that
+	// many partitions. At 0, they start on the next only as one runs out of pieces.
+	PartitionsAtOnce int
 	// NewConsumer is called, never concurrently, for each batch that can be in
 	// flight: up to Jobs times when Unordered, and a few times that otherwise.
 	NewConsumer func() Consumer

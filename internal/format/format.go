@@ -98,6 +98,8 @@ type Target struct {
 	NewEncoder func() Encoder
 	// NewWriter starts a part. Closing the Writer does not close w.
 	NewWriter func(w io.Writer) (Writer, error)
+	// HoldsMuch says that a Writer takes so much memory that parts should be written in turn.
+	HoldsMuch bool
 
 	// Members, if set, makes each part a directory of these files, and NewMembersWriter starts it.
 	Members          []string

@@ -54,5 +54,6 @@ func parquetTarget(opts *WriteOptions, schema *record.Schema) (*Target, error) {
 		Extension:  all[chosen].Extension + ".parquet",
 		NewEncoder: func() Encoder { return t.NewEncoder() },
 		NewWriter:  func(w io.Writer) (Writer, error) { return writerOf[*parquet.Encoder]{t.NewWriter(w)}, nil },
+		HoldsMuch:  true,
 	}, err
 }

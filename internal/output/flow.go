@@ -24,6 +24,7 @@ type flow struct {
 	newSink func() sink
 	// byPartition makes each partition a part. Otherwise parts end at runEnds.
 	byPartition bool
+	partsAtOnce int // under byPartition
 	runEnds     []int64
 	skip        int64 // records still to drop from the start; only with a limit
 	limit       *int64
@@ -40,7 +41,7 @@ func (f *flow) run(ctx context.Context, src *engine.Source) error {
 	task := engine.Task{Order: engine.Total, Jobs: f.jobs}
 	task.NewConsumer = func() engine.Consumer { return &consumer{flow: f, sink: f.newSink()} }
 	if f.byPartition {
-		task.Order, task.EndPartition = engine.ByPartition, f.endPart
+		task.Order, task.EndPartition, task.PartitionsAtOnce = engine.ByPartition, f.endPart, f.partsAtOnce
 	}
 	return engine.Run(ctx, src, task)
 }

@@ -10,6 +10,10 @@ import (
 	"github.com/hfmt/hfmt/record"
 )
 
+// mostPartsAtOnce bounds the parts that are written side by side. One file takes writes
+// from one core at a time, but each part's writer has blocks in flight for every core.
+const mostPartsAtOnce = 4
+
 // parts are the files of one attempt at an output. Each is used by one goroutine at a time.
 type parts struct {
 	destination *Destination
@@ -30,6 +34,9 @@ func (d *Destination) writeParts(ctx context.Context, src *engine.Source, target
 		jobs: d.Jobs, skip: d.skip, limit: d.Limit, runEnds: ends, endPart: p.finish,
 		byPartition: d.Directory && d.Runs == 0 && d.Limit == nil,
 		newSink:     func() sink { return &partSink{parts: p, types: types, encoder: target.NewEncoder()} },
+	}
+	if !target.HoldsMuch {
+		flow.partsAtOnce = min(d.Jobs, mostPartsAtOnce)
 	}
 	if flow.byPartition {
 		p.all = make([]part, len(src.Partitions))
