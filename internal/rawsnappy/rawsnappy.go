@@ -5,12 +5,14 @@ import (
 	"slices"
 
 	"github.com/golang/snappy"
+	"github.com/klauspost/compress/s2"
 )
 
-// Append appends plain as one block.
+// Append appends plain as one block. The blocks of package s2's encoder are a few
+// percent smaller than those of package snappy's, and decode a fifth faster.
 func Append(dst, plain []byte) []byte {
-	dst = slices.Grow(dst, snappy.MaxEncodedLen(len(plain)))
-	return dst[:len(dst)+len(snappy.Encode(dst[len(dst):cap(dst)], plain))]
+	dst = slices.Grow(dst, s2.MaxEncodedLen(len(plain)))
+	return dst[:len(dst)+len(s2.EncodeSnappy(dst[len(dst):cap(dst)], plain))]
 }
 
 // Size returns how many bytes a block says that it holds, and whether a block of its length can hold so many.
