@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/hfmt/hfmt/internal/short"
 )
 
 // The byte that starts each sort of value in a key, in the order that they sort.
@@ -85,7 +87,7 @@ func appendEscaped(dst, b []byte) []byte {
 	for {
 		zero := bytes.IndexByte(b, 0)
 		if zero < 0 {
-			return append(append(dst, b...), 0, 0)
+			return append(short.Append(dst, b), 0, 0)
 		}
 		dst, b = append(append(dst, b[:zero]...), 0, 0xff), b[zero+1:]
 	}

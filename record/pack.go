@@ -3,6 +3,8 @@ package record
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/hfmt/hfmt/internal/short"
 )
 
 // A packed value is a lead byte of its kind and these flags, its tag unless that
@@ -67,7 +69,7 @@ func childCount(kind Kind, size uint64) uint64 {
 }
 
 func appendCounted(dst, b []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(b))), b...)
+	return short.Append(binary.AppendUvarint(dst, uint64(len(b))), b)
 }
 
 func cutCounted(data []byte) (b, rest []byte, ok bool) {

@@ -3,9 +3,10 @@ package sequencefile
 import (
 	"bytes"
 	"iter"
-	"math"
+	"slices"
 
 	"github.com/hfmt/hfmt/codec"
+	"github.com/hfmt/hfmt/internal/short"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
@@ -37,22 +38,42 @@ func (j *job) addRun(data []byte, keySpans, valueSpans []record.Span, size int) 
 }
 
 func appendColumn(sizes, column, data []byte, spans []record.Span) (_, _ []byte) {
-	const word = 16 // a copy of a fixed size needs no call
-	for _, s := range spans {
-		size, at := int(s.End-s.Start), len(column)
-		if size > math.MaxInt8 {
-			sizes = writable.AppendVInt(sizes, int64(size))
-		} else {
-			sizes = append(sizes, byte(size))
-		}
-		if from := data[s.Start:]; size <= word && len(from) >= word && cap(column)-at >= word {
-			*(*[word]byte)(column[at : at+word]) = [word]byte(from)
-			column = column[:at+size]
-		} else {
-			column = append(column, from[:size]...)
+	for len(spans) > 0 {
+		sizes = slices.Grow(sizes, len(spans))
+		n, end := gatherShort(sizes[len(sizes):][:len(spans)], column, data, spans)
+		sizes, column, spans = sizes[:len(sizes)+n], column[:end], spans[n:]
+		if len(spans) > 0 {
+			entry := data[spans[0].Start:spans[0].End]
+			sizes, column, spans = writable.AppendVInt(sizes, int64(len(entry))), append(column, entry...), spans[1:]
 		}
 	}
 	return sizes, column
+}
+
+// gatherShort copies entries into the spare capacity of column, and returns how many and where they end.
+// It stops at one that is long, or near the end of either buffer, since it copies more than it keeps.
+func gatherShort(sizes, column, data []byte, spans []record.Span) (n, end int) {
+	end, column, sizes = len(column), column[:cap(column)], sizes[:len(spans)]
+	for ; n < len(spans); n++ {
+		start := int(spans[n].Start)
+		size := int(spans[n].End) - start
+		if size >= oneByteSizes || start+oneByteSizes > len(data) || end+oneByteSizes > len(column) {
+			break
+		}
+		to, from := column[end:end+oneByteSizes], data[start:start+oneByteSizes]
+		if short.Copy(to, from); size > 16 {
+			short.Copy(to[16:], from[16:])
+			short.Copy(to[32:], from[32:])
+			if short.Copy(to[48:], from[48:]); size > 64 {
+				short.Copy(to[64:], from[64:])
+				short.Copy(to[80:], from[80:])
+				short.Copy(to[96:], from[96:])
+				short.Copy(to[112:], from[112:])
+			}
+		}
+		sizes[n], end = byte(size), end+size
+	}
+	return n, end
 }
 
 // addSizes adds a record, but for the bytes of its value.

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"io"
 
+	"github.com/hfmt/hfmt/internal/short"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -81,7 +82,7 @@ func (o *output) putRecord(key, value []byte) {
 	}
 	o.buf = binary.BigEndian.AppendUint64(o.buf, uint64(size)<<32|uint64(len(key)))
 	if len(o.buf)+size < record.BatchSize {
-		o.buf = append(append(o.buf, key...), value...)
+		o.buf = short.Append(short.Append(o.buf, key), value)
 		return
 	}
 	o.put(key)

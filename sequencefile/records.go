@@ -3,6 +3,7 @@ package sequencefile
 import (
 	"encoding/binary"
 	"io"
+	"slices"
 
 	"github.com/hfmt/hfmt/record"
 )
@@ -107,8 +108,25 @@ func (r *Reader) keepBefore(b *record.Batch, offset int64) {
 // frame adds the records in data from at on, and returns where something else
 // starts: a mark, a part of a record, or damage.
 func frame(b *record.Batch, data []byte, at int, minSize, limit uint64) int {
-	keys, values := b.Keys, b.Values
-	for len(data)-at >= recordHeadSize {
+	for {
+		n, room := len(b.Values), min(cap(b.Keys), cap(b.Values))
+		var added int
+		added, at = frameInto(b.Keys[n:room], b.Values[n:room], data, at, minSize, limit)
+		if n += added; n < room {
+			b.Keys, b.Values = b.Keys[:n], b.Values[:n]
+			return at
+		}
+		const fewest = 64
+		likely := n * (len(data) - at) / max(at, 1) // if the records go on as they began
+		more := fewest + min(likely, record.BatchSize/recordHeadSize)
+		b.Keys, b.Values = slices.Grow(b.Keys[:n], more), slices.Grow(b.Values[:n], more)
+	}
+}
+
+// frameInto is frame for as many records as there are spans. It calls nothing, so all stays in registers.
+func frameInto(keys, values []record.Span, data []byte, at int, minSize, limit uint64) (n, next int) {
+	values = values[:len(keys)]
+	for ; n < len(keys) && len(data)-at >= recordHeadSize; n++ {
 		head := data[at : at+recordHeadSize]
 		size, keySize := uint64(binary.BigEndian.Uint32(head)), uint64(binary.BigEndian.Uint32(head[4:]))
 		start := uint64(at) + recordHeadSize
@@ -116,12 +134,11 @@ func frame(b *record.Batch, data []byte, at int, minSize, limit uint64) int {
 		if end > uint64(len(data)) || keySize > size || size < minSize || size > limit {
 			break
 		}
-		keys = append(keys, record.Span{Start: uint32(start), End: uint32(start + keySize)})
-		values = append(values, record.Span{Start: uint32(start + keySize), End: uint32(end)})
+		keys[n] = record.Span{Start: uint32(start), End: uint32(start + keySize)}
+		values[n] = record.Span{Start: uint32(start + keySize), End: uint32(end)}
 		at = int(end)
 	}
-	b.Keys, b.Values = keys, values
-	return at
+	return n, at
 }
 
 // compressedRecords is a batch as it is stored, whose last few values are still to be decompressed.

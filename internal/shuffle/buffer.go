@@ -64,11 +64,15 @@ func (b *buffer) writeSorted(w *runWriter) error {
 	}
 	b.load(b.items, 0)
 	b.sort(b.items, 0)
-	for _, it := range b.items {
-		keyEnd := int(it.start) + int(it.length)
-		_, end := counted(b.data, keyEnd)
-		if err := w.add(b.data[it.start:keyEnd], b.data[int(it.start)-lengthSize(it.length):end]); err != nil {
-			return err
+	var ends [lookahead]int
+	for items := range slices.Chunk(b.items, lookahead) {
+		for i, it := range items { // apart, so that the cache misses overlap
+			_, ends[i] = counted(b.data, int(it.start)+int(it.length))
+		}
+		for i, it := range items {
+			if err := w.add(b.data[it.start:][:it.length], b.data[int(it.start)-lengthSize(it.length):ends[i]]); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

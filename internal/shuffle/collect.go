@@ -9,6 +9,7 @@ import (
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/partition"
+	"github.com/hfmt/hfmt/internal/short"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -59,7 +60,7 @@ func (r *Result) newCollector(ctx context.Context, share int64) *collector {
 	} else if r.op.Order != nil {
 		c.order = r.op.Order()
 	}
-	c.sorter = r.store.newSorter(ctx, share)
+	c.sorter, c.batchPlace = r.store.newSorter(ctx, share), make([]byte, 0, short.Size)
 	return c
 }
 

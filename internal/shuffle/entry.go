@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/short"
 )
 
 // entry is a record in a shuffle. It is stored as its key and its payload, each after its length.
@@ -14,6 +15,9 @@ import (
 // The key is the record's part if it is placed, what it is ordered by, its place
 // in the source, and a byte with the length of that place. No key starts with another.
 type entry struct{ key, payload, stored []byte }
+
+// oneByteLengths is the bound below which a length is stored as the byte itself.
+const oneByteLengths = 0x80
 
 // endOfKeys returns bytes that come after every key.
 func endOfKeys() []byte { return []byte{0xff} }
@@ -24,6 +28,15 @@ func groupOf(key []byte) []byte { return key[:len(key)-1-int(key[len(key)-1])] }
 // parse reads the entry at the start of data. If data is too short, it returns
 // how many bytes to try again with, and otherwise 0.
 func (e *entry) parse(data []byte) (wanted int) {
+	// Most lengths take one byte, and counted is too large to be inlined.
+	if len(data) > oneByteLengths && data[0] < oneByteLengths {
+		keyEnd := 1 + int(data[0])
+		if size := data[keyEnd]; size < oneByteLengths && keyEnd+int(size) < len(data) {
+			end := keyEnd + 1 + int(size)
+			e.key, e.payload, e.stored = data[1:keyEnd], data[keyEnd+1:end], data[:end]
+			return 0
+		}
+	}
 	keyStart, keyEnd := counted(data, 0)
 	start, end := counted(data, keyEnd)
 	if end > len(data) {
@@ -35,7 +48,7 @@ func (e *entry) parse(data []byte) (wanted int) {
 
 // counted returns the place of the bytes whose length is at data[at:]. It may lie past the end.
 func counted(data []byte, at int) (start, end int) {
-	if at < len(data) && data[at] < 0x80 {
+	if at < len(data) && data[at] < oneByteLengths {
 		return at + 1, at + 1 + int(data[at])
 	}
 	return countedLong(data, at)
@@ -54,7 +67,7 @@ func beginCounted(dst []byte) (_ []byte, start int) { return append(dst, 0), len
 
 // endCounted fills in the length of dst[start:], moving those bytes up if it needs more room.
 func endCounted(dst []byte, start int) []byte {
-	if size := len(dst) - start; size < 0x80 {
+	if size := len(dst) - start; size < oneByteLengths {
 		dst[start-1] = byte(size)
 		return dst
 	}
@@ -94,6 +107,6 @@ func appendBatchPlace(dst []byte, at engine.Position) []byte {
 // appendPlace ends a key with the place of record i of a batch.
 func appendPlace(key, batchPlace []byte, i int) []byte {
 	start := len(key)
-	key = appendOrdered(append(key, batchPlace...), i)
+	key = appendOrdered(short.Append(key, batchPlace), i)
 	return append(key, byte(len(key)-start))
 }

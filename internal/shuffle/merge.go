@@ -36,13 +36,19 @@ func (h head) before(other head) uint64 {
 // merger reads a range of keys from several runs, in order, through a tournament of their cursors.
 type merger struct {
 	cursors []cursor
-	losers  []int // of each match; match i is played by the winners of 2i and 2i+1
+	losers  []player // of each match; match i is played by the winners of 2i and 2i+1
 	winner  int
 	started bool
 	hi      []byte
 	hiHead  head
 	rank    int64 // the number of entries in the runs before the next one
 	err     error
+}
+
+// player is a cursor in the tournament, with a copy of its head that is quick to reach.
+type player struct {
+	head
+	cursor int
 }
 
 // open prepares to read the keys from lo up to hi, reusing the merger's memory.
@@ -70,7 +76,7 @@ func (m *merger) play(match int) int {
 	if bytes.Compare(m.cursors[loser].key, m.cursors[winner].key) < 0 {
 		winner, loser = loser, winner
 	}
-	m.losers[match] = loser
+	m.losers[match] = player{m.cursors[loser].head, loser}
 	return winner
 }
 
@@ -95,21 +101,19 @@ func (m *merger) next() *entry {
 
 // replay plays again the matches of the winner, whose cursor has moved.
 func (m *merger) replay() {
-	cursors, losers, winner := m.cursors, m.losers, m.winner
-	best := cursors[winner].head
-	for match := (winner + len(cursors)) >> 1; match > 0; match >>= 1 {
-		rival := losers[match]
-		other := cursors[rival].head
-		wins := other.before(best)
-		if other == best && bytes.Compare(cursors[rival].key, cursors[winner].key) < 0 {
+	losers, best := m.losers, player{m.cursors[m.winner].head, m.winner}
+	for match := uint(best.cursor+len(losers)) >> 1; match > 0; match >>= 1 {
+		rival := &losers[match]
+		high, low, wins := rival.high^best.high, rival.low^best.low, rival.before(best.head)
+		if high|low == 0 && bytes.Compare(m.cursors[rival.cursor].key, m.cursors[best.cursor].key) < 0 {
 			wins = 1
 		}
 		// Who wins cannot be predicted, so a mask does the swap.
-		swap := (winner ^ rival) & -int(wins)
-		losers[match], winner = rival^swap, winner^swap
-		best = head{best.high ^ (best.high^other.high)&-wins, best.low ^ (best.low^other.low)&-wins}
+		high, low, cursor := high&-wins, low&-wins, (rival.cursor^best.cursor)&-int(wins)
+		*rival = player{head{rival.high ^ high, rival.low ^ low}, rival.cursor ^ cursor}
+		best = player{head{best.high ^ high, best.low ^ low}, best.cursor ^ cursor}
 	}
-	m.winner = winner
+	m.winner = best.cursor
 }
 
 // release lets go of the runs and of any large buffer, before the merger is kept for reuse.

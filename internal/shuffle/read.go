@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/hfmt/hfmt/internal/short"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -69,7 +70,7 @@ func (s *stretch) fillPacked(b *record.Batch) error {
 
 func addPacked(b *record.Batch, payload []byte) {
 	start := len(b.Data)
-	b.Data, b.Encoding = append(b.Data, payload...), packing{}
+	b.Data, b.Encoding = short.Append(b.Data, payload), packing{}
 	b.Values = append(b.Values, record.Span{Start: uint32(start), End: uint32(len(b.Data))})
 }
 
