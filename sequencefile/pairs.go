@@ -21,24 +21,31 @@ func Pairs[K, V any](r *Reader) iter.Seq2[K, V] {
 		f := r.file
 		keys, keyErr := writable.NewCodec[K](f.encoding.Key, f.opts.Limits)
 		values, valueErr := writable.NewCodec[V](f.encoding.Value, f.opts.Limits)
-		rec, err := Record{Offset: record.NoOffset}, cmp.Or(keyErr, valueErr)
+		if err := cmp.Or(keyErr, valueErr); err != nil {
+			r.fail(record.NoOffset, err)
+			return
+		}
 		keyText, valueText := r.textOf(f.encoding.Key), r.textOf(f.encoding.Value)
-		for err == nil {
-			if rec, err = r.Next(); err != nil {
+		for r.await() == nil {
+			b, i := &r.batch, r.next
+			r.next++
+			key, keyErr := decodeOwn(keys, b.Key(i), keyText)
+			value, valueErr := decodeOwn(values, b.Value(i), valueText)
+			if keyErr != nil || valueErr != nil {
+				r.fail(Offset(b, i), cmp.Or(keyErr, valueErr))
 				return
 			}
-			var key K
-			var value V
-			if key, err = decodeOwn(keys, r.batch.Key(r.next-1), keyText); err != nil {
-				break
-			}
-			if value, err = decodeOwn(values, r.batch.Value(r.next-1), valueText); err == nil && !yield(key, value) {
+			if !yield(key, value) {
 				return
 			}
 		}
-		r.dropBatch()
-		r.stop(record.Locate(f.opts.Path, rec.Offset, err))
 	}
+}
+
+// fail ends the reading at a record that is sound as bytes.
+func (r *Reader) fail(offset int64, err error) {
+	r.dropBatch()
+	r.stop(record.Locate(r.file.opts.Path, offset, err))
 }
 
 // textOf returns where the strings of a class come from, or nil if it is not Text.

@@ -77,18 +77,28 @@ func (r *Reader) Header() Header { return r.file.header }
 // Next returns the next record, or io.EOF at a clean end. The record's bytes
 // are borrowed until the next call: Clone it to keep them.
 func (r *Reader) Next() (Record, error) {
-	b := &r.batch
-	if r.next == len(b.Values) {
-		r.next = 0
-		if err := r.read(b); err != nil {
-			return Record{}, err
-		}
-		r.text.Reset(b.Data)
+	if err := r.await(); err != nil {
+		return Record{}, err
 	}
-	i := r.next
+	b, i := &r.batch, r.next
 	r.next++
 	key, value := b.Keys[i], b.Values[i]
 	return Record{b.Data[key.Start:key.End:key.End], b.Data[value.Start:value.End:value.End], Offset(b, i)}, nil
+}
+
+// await makes sure that the reader's own batch has a next record.
+func (r *Reader) await() error {
+	if r.next < len(r.batch.Values) {
+		return nil
+	}
+	return r.refill()
+}
+
+func (r *Reader) refill() error {
+	r.next = 0
+	err := r.read(&r.batch)
+	r.text.Reset(r.batch.Data)
+	return err
 }
 
 // Offset returns the [Record.Offset] of record i in a batch that a Reader filled.

@@ -64,6 +64,9 @@ func (c *Codec[T]) Class() *Class { return c.class }
 // Decode returns the value that data holds. A []byte, and any memory that a
 // Writable reuses or was lent, is valid until the next call.
 func (c *Codec[T]) Decode(data []byte) (T, error) {
+	if c.class.quick.decode(data, &c.held) {
+		return c.held, nil
+	}
 	err := c.decode(data)
 	return c.held, err
 }

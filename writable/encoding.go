@@ -53,6 +53,16 @@ func (enc *Encoding) Decode(b *record.Batch) error {
 	return nil
 }
 
+// Check returns the number of sound records at the start of b, and the fault that
+// [record.Batch.Decode] would find. It leaves b undecoded if its classes are simple enough.
+func (enc *Encoding) Check(b *record.Batch) (int, error) {
+	if enc.Transcode == nil && enc.Key.quick.fits(b.Data, b.Keys) && enc.Value.quick.fits(b.Data, b.Values) {
+		return len(b.Values), nil
+	}
+	err := b.Decode()
+	return b.Len(), err
+}
+
 func explain(role string, c *Class, err error) error {
 	switch corrupt := errors.Is(err, record.ErrCorrupt); {
 	case corrupt && c.layout != "":

@@ -11,6 +11,7 @@ import (
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/input"
 	"github.com/hfmt/hfmt/record"
+	"github.com/hfmt/hfmt/writable"
 )
 
 // Verify decodes every input, and calls report with the first fault of each
@@ -44,8 +45,8 @@ func (j *Job) verifyFiles(ctx context.Context, plan *input.Plan, report func(err
 	}
 	var records atomic.Int64
 	decode := engine.ProcessFunc(func(b *record.Batch, _ engine.Position) error {
-		err := b.Decode()
-		records.Add(int64(b.Len()))
+		sound, err := check(b)
+		records.Add(int64(sound))
 		return err
 	})
 	task := engine.Task{Jobs: j.Running.Jobs, NewConsumer: func() engine.Consumer { return decode }}
@@ -61,6 +62,15 @@ func (j *Job) verifyFiles(ctx context.Context, plan *input.Plan, report func(err
 		report(err)
 		splits, src.Partitions = splits[next:], src.Partitions[next:]
 	}
+}
+
+// check returns how many of b's records come before any fault.
+func check(b *record.Batch) (int, error) {
+	if writables, ok := b.Encoding.(*writable.Encoding); ok {
+		return writables.Check(b)
+	}
+	err := b.Decode()
+	return b.Len(), err
 }
 
 // afterFault returns how many splits to pass over to get past the file that fault names, or -1.
