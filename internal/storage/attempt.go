@@ -60,11 +60,13 @@ func isAttemptName(name string) bool { return isRelative(name) && !strings.Conta
 // Finish waits until the attempt's files are stored, and returns them for [Output.Adopt].
 func (a *Attempt) Finish() ([]Part, error) {
 	defer a.Abort()
-	parts, err := a.seal()
+	sealed, err := a.seal()
 	if err != nil {
 		return nil, a.target.shown.fail(err)
 	}
-	for i := range parts {
+	parts := make([]Part, len(sealed))
+	for i, part := range sealed {
+		parts[i] = *part
 		parts[i].Attempt = a.name
 	}
 	return parts, nil

@@ -14,11 +14,12 @@ type entry struct {
 	name      string
 	size      int64
 	mode      fs.FileMode // without permissions where the system has none
+	link      bool
+	noSidecar bool
 	version   string
 	modified  time.Time
-	noSidecar bool
 	err       error       // why there is only a name: a broken link, say
-	info      fs.FileInfo // the system's own account, if it has one
+	info      fs.FileInfo // the system's own account; a listing may leave out a file's, to save memory
 }
 
 // fileSystem is a place that files are read from and written to. Paths have forward slashes.
@@ -60,7 +61,7 @@ type stage interface {
 	// home is the hidden directory that other processes attach to.
 	home() string
 	// publish makes exactly these parts the destination.
-	publish(ctx context.Context, parts []Part) error
+	publish(ctx context.Context, parts []*Part) error
 	// discard removes all that is not published.
 	discard(ctx context.Context)
 }

@@ -16,6 +16,8 @@ import (
 type ListOptions struct {
 	// Hidden lists every file: names that start with _ or a dot, and indexes too.
 	Hidden bool
+	// BrokenLink, if set, hears of each symbolic link to nothing, which is otherwise an error.
+	BrokenLink func(path string)
 }
 
 // List returns the files that one PATH argument stands for: a file, a directory,
@@ -102,7 +104,7 @@ func isHidden(name string) bool { return strings.HasPrefix(name, "_") || strings
 
 func (l *lister) addRoot(ctx context.Context, root location, e entry) error {
 	if e.err != nil {
-		return root.fail(e.err)
+		return l.unreadable(root, e.err)
 	} else if !e.mode.IsDir() {
 		return l.add(ctx, root, listed(root, root.String(), e))
 	}
@@ -111,7 +113,15 @@ func (l *lister) addRoot(ctx context.Context, root location, e entry) error {
 		return root.fail(err)
 	}
 	w := walker{lister: l, tree: tree, root: root.String()}
-	return w.addDir(ctx, root, e)
+	return w.addDir(ctx, root, e, true)
+}
+
+func (l *lister) unreadable(at location, err error) error {
+	if l.opts.BrokenLink == nil || !errors.Is(err, errBrokenLink) {
+		return at.fail(err)
+	}
+	l.opts.BrokenLink(at.String())
+	return nil
 }
 
 func (l *lister) add(ctx context.Context, at location, f File) error {
@@ -157,7 +167,7 @@ type walker struct {
 	parents []fs.FileInfo
 }
 
-func (w *walker) addDir(ctx context.Context, dir location, self entry) error {
+func (w *walker) addDir(ctx context.Context, dir location, self entry, direct bool) error {
 	if slices.ContainsFunc(w.parents, func(p fs.FileInfo) bool { return os.SameFile(p, self.info) }) {
 		return nil // a link back up, to files that are being listed already
 	}
@@ -172,21 +182,20 @@ func (w *walker) addDir(ctx context.Context, dir location, self entry) error {
 	mapFile := isMapFile(ctx, dir, entries)
 	w.files = slices.Grow(w.files, len(entries))
 	for _, e := range entries {
-		switch {
+		switch at := dir.child(e.name); {
 		case e.err != nil:
-			return dir.child(e.name).fail(e.err)
+			err = w.unreadable(at, e.err)
 		case e.mode.IsDir():
-			if err := w.addDir(ctx, dir.child(e.name), e); err != nil {
-				return err
-			}
+			err = w.addDir(ctx, at, e, direct && !e.link)
 		case !e.mode.IsRegular(): // a FIFO or a device is read only when it is named
 		case mapFile && !w.opts.Hidden && (e.name == "index" || e.name == "bloom"):
 		default:
-			f := listed(dir.child(e.name), w.root, e)
-			f.MapFile = mapFile && e.name == "data"
-			if err := w.add(ctx, dir.child(e.name), f); err != nil {
-				return err
-			}
+			f := listed(at, w.root, e)
+			f.MapFile, f.Direct = mapFile && e.name == "data", direct && !e.link
+			err = w.add(ctx, at, f)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

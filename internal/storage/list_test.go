@@ -98,10 +98,39 @@ func TestListingFollowsLinksButNotLoops(t *testing.T) {
 	}
 }
 
+func TestOnlyFilesWithNoLinkOnTheWayAreDirect(t *testing.T) {
+	inTree(t, tree{"d/a": "", "d/b": "-> a", "d/c": "-> ../e", "d/sub/f": "", "e/sub/f": ""})
+	files, err := New(Options{}).List(t.Context(), "d", ListOptions{})
+	must(t, err)
+	got := tree{}
+	for _, f := range files {
+		got[f.Relative()] = fmt.Sprint(f.Direct)
+	}
+	wantTree(t, got, tree{"a": "true", "b": "false", "c/sub/f": "false", "sub/f": "true"})
+}
+
+func TestALongListingIsWholeAndInOrder(t *testing.T) {
+	const count = 2*namesPerCore + 1
+	files := tree{}
+	for i := range count {
+		files[fmt.Sprintf("d/part-%05d", i)] = strings.Repeat("x", i%7)
+	}
+	inTree(t, files)
+	listed, err := New(Options{}).List(t.Context(), "d", ListOptions{})
+	if must(t, err); len(listed) != count {
+		t.Fatalf("got %d files", len(listed))
+	}
+	for i, f := range listed {
+		if f.Path != fmt.Sprintf("d/part-%05d", i) || f.Size != int64(i%7) {
+			t.Fatalf("file %d is %+v", i, f)
+		}
+	}
+}
+
 func TestABrokenLinkIsNotSkipped(t *testing.T) {
 	inTree(t, tree{"d/gone": "-> nowhere"})
 	_, err := New(Options{}).List(t.Context(), "d", ListOptions{})
-	wantError(t, err, "d/gone: ")
+	wantError(t, err, "d/gone: a symbolic link to nothing")
 }
 
 func TestFileURLsAndRoots(t *testing.T) {

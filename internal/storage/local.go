@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
-	"github.com/hfmt/hfmt/internal/crc"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -21,80 +21,6 @@ func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
-
-func (localDisk) stat(_ context.Context, path string) (entry, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return entry{}, err
-	}
-	e := entry{name: info.Name(), size: info.Size(), mode: info.Mode(), info: info}
-	if !e.mode.IsDir() && (!e.mode.IsRegular() || isKernelFile(path)) {
-		e.size = PipeSize
-	}
-	return e, nil
-}
-
-// isKernelFile reports whether a path's size and offsets are not to be trusted.
-func isKernelFile(path string) bool {
-	return strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/sys/") || strings.HasPrefix(path, "/dev/fd/")
-}
-
-func (d localDisk) readDir(ctx context.Context, dir string, want func(string) bool) ([]entry, error) {
-	names, err := readNames(cmp.Or(dir, "."))
-	if err != nil {
-		return nil, err
-	}
-	checksummed := map[string]bool{}
-	for _, name := range names {
-		if base, ok := strings.CutSuffix(name, ".crc"); ok && strings.HasPrefix(base, ".") {
-			checksummed[base[1:]] = true
-		}
-	}
-	var entries []entry
-	for _, name := range names {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if !want(name) {
-			continue
-		}
-		e, err := d.stat(ctx, join(dir, name))
-		if isMissing(err) && !exists(join(dir, name)) {
-			continue
-		}
-		e.name, e.err = name, err
-		e.noSidecar = !checksummed[name]
-		entries = append(entries, e)
-	}
-	return entries, nil
-}
-
-func readNames(dir string) ([]string, error) {
-	f, err := os.OpenFile(dir, os.O_RDONLY|openDirectory, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
-	return f.Readdirnames(0)
-}
-
-func (localDisk) open(_ context.Context, path string, f File) (Reader, error) {
-	open := crc.Open
-	if f.NoSidecar {
-		open = crc.OpenUnchecked
-	}
-	r, err := open(path)
-	if err != nil {
-		return nil, err
-	}
-	if r.Size() < f.Size {
-		_ = r.Close()
-		return nil, errChanged
-	}
-	return r, nil
-}
-
-var errChanged = errors.New("the file changed while it was being read: run the command again")
 
 func (d localDisk) sweep(ctx context.Context, dst string) { sweepTree(ctx, d, dst) }
 
@@ -109,18 +35,27 @@ func (localDisk) mkdir(_ context.Context, dir string, perm fs.FileMode) error {
 }
 
 func (d localDisk) create(ctx context.Context, path string, like access, durable bool) (io.WriteCloser, error) {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	// O_NONBLOCK saves system calls, as in open.
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o666)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.grant(ctx, path, like); err != nil {
-		_ = f.Close()
-		return nil, err
+	if like.perm != 0 && !hasAccess(f, like) {
+		if err := d.grant(ctx, path, like); err != nil {
+			_ = f.Close()
+			return nil, err
+		}
 	}
 	if durable || !syncsAll {
 		return durableFile{File: f, ctx: ctx}, nil
 	}
 	return f, nil
+}
+
+// hasAccess reports whether a new file needs no grant, as is usual when a job is run again.
+func hasAccess(f *os.File, like access) bool {
+	info, err := f.Stat()
+	return err == nil && info.Mode() == like.perm && (like.owner == nil || haveOneOwner(info, like.owner))
 }
 
 type durableFile struct {

@@ -39,6 +39,12 @@ func keepOwner(path string, like fs.FileInfo) bool {
 	return !ok || os.Chown(path, int(old.Uid), int(old.Gid)) == nil || os.Chown(path, -1, int(old.Gid)) == nil
 }
 
+func haveOneOwner(a, b fs.FileInfo) bool {
+	first, firstKnown := a.Sys().(*syscall.Stat_t)
+	second, secondKnown := b.Sys().(*syscall.Stat_t)
+	return firstKnown && secondKnown && first.Uid == second.Uid && first.Gid == second.Gid
+}
+
 // syncFile is a plain fsync. On macOS, File.Sync would also empty the drive's cache, which syncDir does once.
 func syncFile(f *os.File) error {
 	for {

@@ -33,5 +33,6 @@ func isRunning(pid int) bool {
 }
 
 func keepOwner(string, fs.FileInfo) bool { return true }
+func haveOneOwner(_, _ fs.FileInfo) bool { return true }
 func syncFile(f *os.File) error          { return f.Sync() }
 func syncDir(string, bool) error         { return nil }

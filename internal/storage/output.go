@@ -72,6 +72,25 @@ func (s *Store) Begin(ctx context.Context, dst string, opts OutputOptions) (*Out
 // Commit makes the files the destination. Every writer must have been closed
 // without an error. If Commit fails, the Output is aborted.
 func (o *Output) Commit() error {
+	return o.commit(func(parts []*Part) error { return o.target.shown.fail(o.stage.publish(o.ctx, parts)) })
+}
+
+// CommitBy ends a local Output another way: move is given the hidden directory
+// that holds the complete files, and takes those that it wants. The destination is not made.
+func (o *Output) CommitBy(move func(staged string) error) error {
+	return o.commit(func(parts []*Part) error {
+		s, ok := o.stage.(*treeStage)
+		if !ok || o.target.at.remote {
+			return o.target.shown.fail(errors.ErrUnsupported)
+		}
+		if err := s.complete(o.ctx, parts); err != nil {
+			return o.target.shown.fail(err)
+		}
+		return move(s.root)
+	})
+}
+
+func (o *Output) commit(publish func([]*Part) error) error {
 	o.finish.Lock()
 	defer o.finish.Unlock()
 	if o.ended {
@@ -82,10 +101,10 @@ func (o *Output) Commit() error {
 		_ = closed(o.Create("")) // a failure shows in seal
 	}
 	parts, err := o.seal()
-	if err == nil {
-		err = o.stage.publish(o.ctx, parts)
+	if err != nil {
+		return o.target.shown.fail(err)
 	}
-	return o.target.shown.fail(err)
+	return publish(parts)
 }
 
 // Abort drops what was written and leaves the destination as it was. After Commit it does nothing.
@@ -181,7 +200,7 @@ func (f *files) note(err error) error {
 }
 
 // seal returns the parts by name, if all of them are whole.
-func (f *files) seal() ([]Part, error) {
+func (f *files) seal() ([]*Part, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err := cmp.Or(f.err, context.Cause(f.ctx)); err != nil {
@@ -194,12 +213,7 @@ func (f *files) seal() ([]Part, error) {
 	if err := f.space.flush(); err != nil {
 		return nil, err
 	}
-	parts := make([]Part, 0, len(f.parts))
-	for _, part := range f.parts {
-		parts = append(parts, *part)
-	}
-	slices.SortFunc(parts, func(a, b Part) int { return strings.Compare(a.Name, b.Name) })
-	return parts, nil
+	return slices.SortedFunc(maps.Values(f.parts), func(a, b *Part) int { return strings.Compare(a.Name, b.Name) }), nil
 }
 
 // drop gives up the files that are still open.

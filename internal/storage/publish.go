@@ -10,7 +10,7 @@ import (
 	"github.com/hfmt/hfmt/internal/crc"
 )
 
-func (s *treeStage) publish(ctx context.Context, parts []Part) error {
+func (s *treeStage) publish(ctx context.Context, parts []*Part) error {
 	if err := s.complete(ctx, parts); err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s *treeStage) publish(ctx context.Context, parts []Part) error {
 }
 
 // complete gathers the parts that other processes wrote, adds _SUCCESS, and waits for the disk.
-func (s *treeStage) complete(ctx context.Context, parts []Part) error {
+func (s *treeStage) complete(ctx context.Context, parts []*Part) error {
 	for _, part := range parts {
 		if err := s.adopt(ctx, part); err != nil {
 			return err
@@ -57,7 +57,7 @@ func (s *treeStage) complete(ctx context.Context, parts []Part) error {
 	return s.system.sync(ctx, s.root, s.created.Load() > syncedSingly || len(s.dirs) > 0)
 }
 
-func (s *treeStage) adopt(ctx context.Context, part Part) error {
+func (s *treeStage) adopt(ctx context.Context, part *Part) error {
 	if part.Attempt == "" {
 		return nil
 	}

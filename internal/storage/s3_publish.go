@@ -12,7 +12,7 @@ import (
 )
 
 // publish removes the old _SUCCESS, completes the uploads, removes what else is old, and writes _SUCCESS.
-func (s *s3Stage) publish(ctx context.Context, parts []Part) error {
+func (s *s3Stage) publish(ctx context.Context, parts []*Part) error {
 	t := s.target
 	if err := t.reinspect(ctx); err != nil {
 		return err
@@ -51,7 +51,7 @@ func (s *s3Stage) publish(ctx context.Context, parts []Part) error {
 }
 
 // staleObjects returns the old objects that no new one replaces.
-func (s *s3Stage) staleObjects(ctx context.Context, parts []Part) ([]string, error) {
+func (s *s3Stage) staleObjects(ctx context.Context, parts []*Part) ([]string, error) {
 	var stale []string
 	switch old := s.target.old; {
 	case old != nil && !old.mode.IsDir() && s.target.opts.Directory:
@@ -79,7 +79,7 @@ func (s *s3Stage) staleObjects(ctx context.Context, parts []Part) ([]string, err
 	return stale, err
 }
 
-func (s *s3Stage) complete(ctx context.Context, part Part) error {
+func (s *s3Stage) complete(ctx context.Context, part *Part) error {
 	u := upload{Path: s.pathOf(part.Name), ID: part.Upload}
 	request := &s3.CompleteMultipartUploadInput{
 		Bucket: s.bucket.name, Key: keyOf(u.Path), UploadId: &u.ID, MultipartUpload: &types.CompletedMultipartUpload{},

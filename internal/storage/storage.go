@@ -32,6 +32,7 @@ type File struct {
 	Root      string // the directory or file that the argument named
 	MapFile   bool   // this is a MapFile's data
 	NoSidecar bool   // the listing showed that there is no .crc file to look for
+	Direct    bool   // the listing showed that it is below Root, and met no symbolic link on the way
 }
 
 // Relative returns the file's path below its Root, or its name if it is the Root.

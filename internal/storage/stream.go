@@ -51,10 +51,10 @@ func (s stream) create(context.Context, *Part) (io.WriteCloser, error) {
 	return os.OpenFile(s.path, os.O_WRONLY|os.O_APPEND, 0)
 }
 
-func (stream) flush() error                          { return nil }
-func (stream) home() string                          { return "" }
-func (stream) publish(context.Context, []Part) error { return nil }
-func (stream) discard(context.Context)               {}
+func (stream) flush() error                           { return nil }
+func (stream) home() string                           { return "" }
+func (stream) publish(context.Context, []*Part) error { return nil }
+func (stream) discard(context.Context)                {}
 
 // Unclosed is a writer that stays open, such as stdout.
 type Unclosed struct{ io.Writer }

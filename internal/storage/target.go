@@ -104,7 +104,7 @@ func (t *target) checkJobOutput(ctx context.Context, tree dirReader, dir locatio
 				return err
 			}
 		case e.mode.IsRegular() && (isPartName(e.name) || mapFile && (e.name == "data" || e.name == "index" || e.name == "bloom")):
-			t.narrowAccess(e)
+			t.narrowAccess(ctx, dir, e)
 		default:
 			stranger := strings.TrimPrefix(dir.child(e.name).path, join(t.at.path, ""))
 			return record.Errorf(fs.ErrExist, "will not replace a directory that is not a job's output (it holds %q): "+
@@ -114,9 +114,11 @@ func (t *target) checkJobOutput(ctx context.Context, tree dirReader, dir locatio
 	return nil
 }
 
-func (t *target) narrowAccess(part entry) {
-	if t.fileAccess.perm == 0 {
-		t.fileAccess = access{perm: part.mode.Perm(), owner: part.info}
+// narrowAccess gives new files the first old part's owner, and no permission that some part lacks.
+func (t *target) narrowAccess(ctx context.Context, dir location, part entry) {
+	if t.fileAccess.perm == 0 && part.mode.Perm() != 0 {
+		first, _ := dir.fs.stat(ctx, dir.child(part.name).path) // if it has gone, it has no owner to keep
+		t.fileAccess = access{perm: part.mode.Perm(), owner: first.info}
 	}
 	t.fileAccess.perm &= part.mode.Perm() | 0o600
 }
@@ -153,7 +155,7 @@ func (t *target) heldInput(ctx context.Context) (string, bool) {
 		if err != nil || at.remote != t.at.remote {
 			continue
 		}
-		if at.remote && t.holdsRemote(ctx, at) || !at.remote && t.holdsLocal(at.path, outside) {
+		if at.remote && t.holdsRemote(ctx, at) || !at.remote && t.holdsLocal(at.path, input.Direct, outside) {
 			return input.Path, true
 		}
 	}
@@ -173,7 +175,7 @@ func (t *target) holdsRemote(ctx context.Context, input location) bool {
 }
 
 // holdsLocal looks above both the input's name and, if that is a link, its data.
-func (t *target) holdsLocal(input string, outside map[string]bool) bool {
+func (t *target) holdsLocal(input string, direct bool, outside map[string]bool) bool {
 	if input == Stdio {
 		input = "/dev/stdin"
 	}
@@ -181,7 +183,9 @@ func (t *target) holdsLocal(input string, outside map[string]bool) bool {
 	if !outside[dir] && t.isAbove(dir+".") {
 		return true
 	}
-	outside[dir] = true
+	if outside[dir] = true; direct {
+		return false
+	}
 	_, err := os.Readlink(input)
 	return err == nil && t.isAbove(input)
 }
