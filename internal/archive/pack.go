@@ -30,7 +30,8 @@ type PackOptions struct {
 
 // Pack returns a record for each file below a directory, or in a tar file, and the stored files that it will read.
 func Pack(ctx context.Context, store *storage.Store, path string, opts PackOptions) (*engine.Source, []storage.File, error) {
-	files, err := store.List(ctx, path, storage.ListOptions{Hidden: true})
+	broken := func(link string) { opts.LeftOut(link, "a symbolic link to nothing") }
+	files, err := store.List(ctx, path, storage.ListOptions{Hidden: true, BrokenLink: broken})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,8 +3,9 @@ package archive
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -18,42 +19,58 @@ import (
 
 // UnpackOptions tune [Unpack].
 type UnpackOptions struct {
-	Overwrite bool
+	Overwrite bool // replace files of the same names
 	Jobs      int
-	Inputs    []storage.File // the files that are being read
 }
 
 // Unpack writes each record's value to the file below dir that its key names.
 // No file shows until all are written. A local dir may exist already: the files
 // are then moved into it, once it is known that none replaces another unasked.
 func Unpack(ctx context.Context, store *storage.Store, src *engine.Source, dir string, opts UnpackOptions) error {
-	if storage.IsRemote(dir) {
-		return writeTree(ctx, store, src, dir, opts)
+	if info, err := os.Stat(storage.LocalPath(dir)); err == nil && info.IsDir() && !storage.IsRemote(dir) {
+		return unpackInto(ctx, store, src, storage.LocalPath(dir), opts)
 	}
-	dir = storage.LocalPath(dir)
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return writeTree(ctx, store, src, dir, opts)
+	out, err := store.Begin(ctx, dir, newTree)
+	if errors.Is(err, fs.ErrExist) {
+		return record.Errorf(fs.ErrExist, "%s: already exists, and is not a local directory to add files to; unpack somewhere else", dir)
+	} else if err != nil {
+		return err
 	}
+	defer out.Abort()
+	if err := writeFiles(ctx, out, src, opts.Jobs); err != nil {
+		return err
+	}
+	return out.Commit()
+}
+
+// newTree never overwrites, which would also remove the files of other names.
+var newTree = storage.OutputOptions{Directory: true, NoSuccess: true}
+
+// unpackInto stages under the same name each time, so that the next run clears what a killed one left.
+func unpackInto(ctx context.Context, store *storage.Store, src *engine.Source, dir string, opts UnpackOptions) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
-	defer root.Close() //nolint:errcheck // nothing is written through it
-	staged := ".hfmt-unpacked-" + rand.Text()
-	defer root.RemoveAll(staged) //nolint:errcheck // it is hidden, and holds only what was not wanted
-	if err := writeTree(ctx, store, src, filepath.Join(dir, staged), opts); err != nil {
-		return err
-	}
-	m := merge{root: root, staged: staged, overwrite: opts.Overwrite}
-	return m.run()
-}
-
-func writeTree(ctx context.Context, store *storage.Store, src *engine.Source, dir string, opts UnpackOptions) error {
-	out, err := store.Begin(ctx, dir, storage.OutputOptions{Directory: true, NoSuccess: true, Overwrite: opts.Overwrite, Inputs: opts.Inputs})
+	defer root.Close() //nolint:errcheck // no file is written through it
+	out, err := store.Begin(ctx, dir+"/.hfmt-unpacked", newTree)
 	if err != nil {
 		return err
 	}
 	defer out.Abort()
+	if err := writeFiles(ctx, out, src, opts.Jobs); err != nil {
+		return err
+	}
+	return out.CommitBy(func(staged string) (err error) {
+		m := merge{root: root, overwrite: opts.Overwrite}
+		if m.staged, err = filepath.Rel(realPath(dir), staged); err != nil {
+			return err
+		}
+		return m.run()
+	})
+}
+
+func writeFiles(ctx context.Context, out *storage.Output, src *engine.Source, jobs int) error {
 	write := engine.ProcessFunc(func(b *record.Batch, _ engine.Position) error {
 		if err := b.Decode(); err != nil {
 			return err
@@ -65,10 +82,7 @@ func writeTree(ctx context.Context, store *storage.Store, src *engine.Source, di
 		}
 		return nil
 	})
-	if err := engine.Run(ctx, src, engine.Task{Jobs: opts.Jobs, NewConsumer: func() engine.Consumer { return write }}); err != nil {
-		return err
-	}
-	return out.Commit()
+	return engine.Run(ctx, src, engine.Task{Jobs: jobs, NewConsumer: func() engine.Consumer { return write }})
 }
 
 func writeFile(out *storage.Output, rec record.Record) error {

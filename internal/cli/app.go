@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/job"
 	"github.com/hfmt/hfmt/internal/storage"
 	"github.com/hfmt/hfmt/record"
@@ -18,30 +19,46 @@ type app struct {
 	stderr io.Writer
 
 	settings
-	started  bool // the command line was accepted
-	storage  *storage.Store
-	progress *progress
-	jobs     []*job.Job
+	mayComplete bool // a shell may be asking for completions
+	started     bool // the command line was accepted
+	storage     *storage.Store
+	progress    *progress
+	jobs        []*job.Job
 }
 
 // store returns the file systems, which connect only when a path needs them.
 func (a *app) store() *storage.Store {
 	if a.storage == nil {
-		a.storage = storage.New(storage.Options{Stdin: a.stdin, Stdout: a.stdout, IgnoreChecksums: a.ignoreChecksums})
+		a.storage = storage.New(a.storageOptions())
 	}
 	return a.storage
+}
+
+func (a *app) storageOptions() storage.Options {
+	return storage.Options{Stdin: a.stdin, Stdout: a.stdout, IgnoreChecksums: a.ignoreChecksums}
 }
 
 // open opens a job on paths with the flags' settings. It is closed when the command ends.
 func (a *app) open(ctx context.Context, paths []string) (*job.Job, error) {
 	spec := a.spec
-	if spec.Inputs = paths; len(paths) == 0 {
-		spec.Inputs = a.spec.Inputs
+	if len(paths) > 0 {
+		spec.Inputs = paths
 	}
 	if len(spec.Inputs) == 0 {
 		return nil, usageErrorf("name a PATH to read, or - for stdin")
 	}
 	return a.openJob(ctx, spec)
+}
+
+// records opens a job on paths, and returns its records after the transforms, with a bar for their progress.
+func (a *app) records(ctx context.Context, paths []string) (*job.Job, *engine.Source, error) {
+	j, err := a.open(ctx, paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	a.showProgress(j.Plan)
+	src, err := j.Source(ctx)
+	return j, src, err
 }
 
 func (a *app) openJob(ctx context.Context, spec job.Spec) (*job.Job, error) {

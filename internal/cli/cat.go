@@ -11,8 +11,9 @@ import (
 
 func (a *app) catCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "cat PATH...",
-		Short: "Print records",
+		Use:        "cat PATH...",
+		Short:      "Print records",
+		SuggestFor: []string{"head", "show", "text", "dump", "read"},
 		Long: `Print records as the format's own tool would: a SequenceFile as 'hadoop fs -text',
 a pickle file as Python's str, Parquet and Avro as JSON lines. That form is for
 looking; --to gives one that reads back.`,

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +19,7 @@ func (a *app) convertCommand() *cobra.Command {
 		Short: "Write records in another format, codec or partitioning",
 		Long: `Write the records of every PATH to DST.
 
-A DST that ends in .seq, .txt, .jsonl, .csv, .tsv, .parquet or .avro, then perhaps
+A DST that ends in ` + fileExtensions + `, then perhaps
 a codec's extension, is one file in that format. - is stdout. Any other DST is a
 directory of part files with _SUCCESS, in the input's format unless --to names one.
 DST appears only when it is complete.`,
@@ -35,8 +37,27 @@ func (a *app) convert(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return a.write(ctx, j)
+	if err := a.write(ctx, j); err != nil {
+		return err
+	}
+	a.noteIdleExtension(j)
+	return nil
 }
+
+// noteIdleExtension speaks up when a DST such as out.json looks like a file of some format, but became neither.
+func (a *app) noteIdleExtension(j *job.Job) {
+	extension, write := strings.TrimPrefix(filepath.Ext(j.Output), "."), j.Write
+	if extension == "" || strings.ContainsFunc(extension, unicode.IsDigit) || write.Format != "" {
+		return
+	}
+	directory, _ := write.Resolve(j.Output)
+	if opts, err := j.WriteOptions(); err == nil && directory {
+		a.note("%s is a directory of %s parts, since only a DST that ends in %s is one file; --to chooses the parts' format",
+			j.Output, opts.Format, fileExtensions)
+	}
+}
+
+const fileExtensions = ".seq, .txt, .jsonl, .csv, .tsv, .parquet or .avro"
 
 // openConversion opens the job that PATH... DST describes.
 func (a *app) openConversion(ctx context.Context, args []string) (*job.Job, error) {
@@ -54,7 +75,7 @@ func (a *app) takeDestination(args []string) ([]string, error) {
 	}
 	last := len(args) - 1
 	if last < 0 || args[last] == "" || last == 0 && len(a.spec.Inputs) == 0 {
-		return nil, usageErrorf("name a PATH to read and a DST to write")
+		return nil, usageErrorf("name a PATH to read and a DST to write, or - for stdout")
 	}
 	a.spec.Output = args[last]
 	return args[:last], nil

@@ -21,12 +21,7 @@ func (a *app) countCommand() *cobra.Command {
 
 func (a *app) count(ctx context.Context, paths []string) error {
 	a.needNoColumns()
-	j, err := a.open(ctx, paths)
-	if err != nil {
-		return err
-	}
-	a.showProgress(j.Plan)
-	src, err := j.Source(ctx)
+	j, src, err := a.records(ctx, paths)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ itself, or both if they are alike; --only chooses.`,
 		Example: `  hfmt diff logs/ logs.parquet
   hfmt diff --unordered counts-spark/ counts-hfmt/
   hfmt diff table/ table.parquet --columns 'id:bigint,name:string'`,
-		Args: cobra.ExactArgs(2),
+		Args: arguments(2, 2),
 	}
 	opts := diff.Options{Most: 10}
 	cmd.Flags().BoolVar(&opts.Unordered, "unordered", false, "compare how often each record occurs, not where")
@@ -53,24 +53,20 @@ func (a *app) diff(ctx context.Context, paths [2]string, only string, opts diff.
 		if a.spec.Read = flagged; !described[i] {
 			a.spec.Read = input.Options{SplitSize: flagged.SplitSize}
 		}
-		j, err := a.open(ctx, []string{path})
+		j, src, err := a.records(ctx, []string{path})
 		if err != nil {
 			return err
 		}
-		a.showProgress(j.Plan)
-		sides[i] = diff.Side{Format: j.Plan.Format().ShownAs(&j.Read.ReadOptions), Typed: j.Read.Columns != ""}
-		if sides[i].Source, err = j.Source(ctx); err != nil {
-			return err
-		}
+		sides[i] = diff.Side{Source: src, Format: j.Plan.Format().ShownAs(&j.Read.ReadOptions), Typed: j.Read.Columns != ""}
 	}
 	opts.Jobs, opts.Write = a.spec.Running.Jobs, format.WriteOptions{Separator: flagged.Separator, Limits: a.spec.Running.Limits}
 	result, err := diff.Compare(ctx, sides, opts)
 	a.stopProgress()
 	for _, d := range result.Differences {
-		// A reader that leaves must not turn a difference into status 0.
-		if _, err := fmt.Fprint(a.stdout, describeDifference(d, paths)); err != nil {
-			a.stdout.closed = false
+		if _, err := fmt.Fprint(a.stdout, describeDifference(d, paths)); a.stdout.closed {
 			return errReported
+		} else if err != nil {
+			return err
 		}
 	}
 	switch {

@@ -30,11 +30,14 @@ type flagGroup struct {
 func (g flagGroup) addTo(cmd *cobra.Command, s *settings) {
 	set := &pflag.FlagSet{}
 	g.define(set, s)
-	annotations := func() map[string][]string { return map[string][]string{groupAnnotation: {g.title}} }
 	set.VisitAll(func(flag *pflag.Flag) {
-		flag.Annotations = annotations()
+		flag.Annotations = map[string][]string{groupAnnotation: {g.title}}
 		cmd.Flags().AddFlag(flag)
 	})
+}
+
+// offerChoices sets up shell completion. Cobra keeps what it is given for the life of the process.
+func (g flagGroup) offerChoices(cmd *cobra.Command) {
 	for name, choices := range g.choices {
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return choices(), cobra.ShellCompDirectiveNoFileComp
@@ -83,8 +86,8 @@ var writeFlags = flagGroup{
 		f.Var(sizeValue(&w.BlockSize, maxArray/2), "block-size", "bytes to gather for each compressed block")
 		f.StringVar(&w.KeyClass, "key-class", "", "the keys' Writable `CLASS`, by short or full name")
 		f.StringVar(&w.ValueClass, "value-class", "", "the values' Writable `CLASS`, by short or full name")
-		f.Var(settingValue(s.addMetadata), "metadata", "add to the header's metadata; may be repeated")
-		f.StringVar(&s.like, "like", "", "take the classes, compression and metadata from this Sequence`FILE`")
+		f.Var(settingValue("KEY=VALUE", s.addMetadata), "metadata", "add to the header's metadata; may be repeated")
+		f.StringVar(&s.like, "like", "", "take the classes, compression and metadata from the SequenceFile `FILE`")
 		f.Var(syncValue(&w.Sync), "sync", "the sync marker as 32 hex digits, for repeatable files (default random)")
 		f.Var(countValue(&w.BatchSize, maxArray), "batch-size", "elements in each pickle (default 10)")
 		f.StringVar(&w.Encoding, "output-encoding", "", "the output text's `CHARSET` (default UTF-8)")
@@ -147,7 +150,7 @@ var runFlags = flagGroup{
 		r := &s.spec.Running
 		f.VarP(countValue(&r.Jobs, maxJobs), "jobs", "j", "cores to use (default all)")
 		f.Var(sizeValue(&s.spec.Read.SplitSize, math.MaxInt64), "split-size", "input bytes for each part (default 128M)")
-		f.Var(sizeValue(&r.Memory, math.MaxInt64), "memory", "what a sort or a reduce may hold before it spills to TMPDIR")
+		f.Var(sizeValue(&r.Memory, math.MaxInt64), "memory", "what a sort or a reduce may hold before it spills to TMPDIR (default 1G)")
 		f.BoolVarP(&s.quiet, "quiet", "q", false, "print no progress or notes")
 		f.Var(sizeValue(&r.Limits.RecordSize, maxArray), "max-record-size", "refuse a larger record (default 1G)")
 		f.Var(sizeValue(&r.Limits.BlockSize, maxArray), "max-block-size", "refuse a block that decompresses to more (default 1G)")
@@ -162,6 +165,6 @@ var hadoopFlags = flagGroup{
 		f.StringVar(&s.inputFormat, "input-format", "", "an InputFormat `CLASS`, in place of --from")
 		f.StringVar(&s.outputFormat, "output-format", "", "an OutputFormat `CLASS`, in place of --to")
 		define := func(key, value string) { s.defines = append(s.defines, definition{key, value}) }
-		f.VarP(settingValue(define), "define", "D", "a Hadoop setting, by its old or new name; may be repeated")
+		f.VarP(settingValue("KEY=VALUE", define), "define", "D", "a Hadoop setting, by its old or new name; may be repeated")
 	},
 }

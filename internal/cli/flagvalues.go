@@ -84,11 +84,12 @@ func separatorValue(dst *string) parsed {
 	}}
 }
 
-func settingValue(set func(key, value string)) parsed {
-	return parsed{kind: "KEY=VALUE", set: func(text string) error {
+// settingValue takes two texts with = between them, in the given form.
+func settingValue(form string, set func(key, value string)) parsed {
+	return parsed{kind: form, set: func(text string) error {
 		key, value, found := strings.Cut(text, "=")
 		if !found {
-			return errors.New("want KEY=VALUE")
+			return errors.New("want " + form)
 		}
 		set(key, value)
 		return nil

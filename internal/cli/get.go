@@ -21,13 +21,13 @@ of a directory of them. The status is 1 if there is none. Put -- before a KEY th
 starts with a minus sign.`,
 		Example: `  hfmt get crawldb/current http://example.com/
   hfmt get --to jsonl balances -- -42`,
-		Args: cobra.ExactArgs(2),
+		Args: arguments(2, 2),
 	}
-	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() != "" {
 			return fmt.Errorf("%w; if that is the KEY, put -- before it", err)
 		}
-		return err
+		return explainUnknownFlag(cmd, err)
 	})
 	addLimitFlag(cmd, &a.settings)
 	return a.command(cmd, a.get, readFlags, writeFlags, runFlags)

@@ -18,8 +18,9 @@ import (
 
 func (a *app) infoCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "info PATH...",
-		Short: "Show what headers say",
+		Use:        "info PATH...",
+		Short:      "Show what headers say",
+		SuggestFor: []string{"ls", "stat", "meta", "inspect"},
 		Long: `Show each file's format, size and header, without reading its records. The parts of
 a directory are summed up, with a warning for a missing _SUCCESS, for leftovers of
 a job, and for parts that disagree.`,

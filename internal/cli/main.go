@@ -46,12 +46,12 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
-	root := a.rootCommand()
+	root := a.rootCommand(args)
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	a.close()
 	switch {
-	case err == nil || a.stdout.closed:
+	case err == nil || a.stdout.closed && !errors.Is(err, errReported): // a reader that leaves must not hide a verdict
 		return statusDone
 	case ctx.Err() != nil:
 		a.say("interrupted")

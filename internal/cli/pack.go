@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +21,7 @@ and its bytes (BytesWritable), in the order of their names. DIR may also be a ta
 file, or - for one on stdin. DST is as for convert.`,
 		Example: `  hfmt pack photos/ photos.seq
   hfmt pack mail.tar.gz hdfs:///archive/mail.seq --codec zstd`,
-		Args: cobra.ExactArgs(2),
+		Args: arguments(2, 2),
 	}
 	follow := cmd.Flags().Bool("follow-links", false, "also pack what symbolic links outside DIR lead to")
 	return a.command(cmd, func(ctx context.Context, args []string) error {
@@ -62,7 +63,7 @@ lead outside DIR, by .., an absolute path or a symbolic link, is refused, and th
 nothing is written. A local DIR may exist already.`,
 		Example: `  hfmt unpack photos.seq photos
   hfmt unpack mail.seq . --where 'key endsWith ".eml"'`,
-		Args: cobra.MinimumNArgs(2),
+		Args: arguments(2, math.MaxInt),
 	}
 	cmd.Flags().BoolVar(&a.spec.Write.Overwrite, "overwrite", false, "replace files of the same names")
 	return a.command(cmd, a.unpack, readFlags, transformFlags, runFlags)
@@ -70,16 +71,9 @@ nothing is written. A local DIR may exist already.`,
 
 func (a *app) unpack(ctx context.Context, args []string) error {
 	last := len(args) - 1
-	j, err := a.open(ctx, args[:last])
+	j, src, err := a.records(ctx, args[:last])
 	if err != nil {
 		return err
 	}
-	a.showProgress(j.Plan)
-	src, err := j.Source(ctx)
-	if err != nil {
-		return err
-	}
-	return archive.Unpack(ctx, a.store(), src, args[last], archive.UnpackOptions{
-		Overwrite: j.Write.Overwrite, Jobs: j.Running.Jobs, Inputs: j.Plan.Stored(),
-	})
+	return archive.Unpack(ctx, a.store(), src, args[last], archive.UnpackOptions{Overwrite: j.Write.Overwrite, Jobs: j.Running.Jobs})
 }

@@ -13,9 +13,10 @@ import (
 var version string
 
 // Root returns the command tree, for generating manual pages.
-func Root() *cobra.Command { return (&app{}).rootCommand() }
+func Root() *cobra.Command { return (&app{}).rootCommand(nil) }
 
-func (a *app) rootCommand() *cobra.Command {
+// rootCommand has only the command that args start with, if they do: defining the flags of all takes longer than a small job.
+func (a *app) rootCommand(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "hfmt",
 		Short: "Read, write and convert Hadoop's and Spark's files, with no JVM",
@@ -39,24 +40,22 @@ bad usage. 'hfmt help formats' lists the formats.`,
 	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "\n\nFlags:\n{{.LocalFlags.FlagUsages", "{{groupedFlags .", 1))
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.AddCommand(
-		a.catCommand(),
-		a.convertCommand(),
-		a.countCommand(),
-		a.infoCommand(),
-		a.verifyCommand(),
-		a.diffCommand(),
-		a.sqlCommand(),
-		a.schemaCommand(),
-		a.salvageCommand(),
-		a.getCommand(),
-		a.packCommand(),
-		a.unpackCommand(),
-		a.submitCommand(),
-		a.taskCommand(),
-		formatsTopic(),
-		keysTopic(),
-	)
+	root.SetFlagErrorFunc(explainUnknownFlag)
+	commands := map[string]func() *cobra.Command{
+		"cat": a.catCommand, "convert": a.convertCommand, "count": a.countCommand, "info": a.infoCommand,
+		"verify": a.verifyCommand, "diff": a.diffCommand, "sql": a.sqlCommand, "schema": a.schemaCommand,
+		"salvage": a.salvageCommand, "get": a.getCommand, "pack": a.packCommand, "unpack": a.unpackCommand,
+		"submit": a.submitCommand, "task": a.taskCommand, "formats": formatsTopic, "keys": keysTopic,
+	}
+	if len(args) > 0 && commands[args[0]] != nil {
+		root.AddCommand(commands[args[0]]())
+		return root
+	}
+	a.mayComplete = true
+	for _, build := range commands {
+		root.AddCommand(build())
+	}
+	refuseUnknownTopics(root)
 	return root
 }
 
@@ -71,7 +70,9 @@ func buildVersion() string {
 func (a *app) command(cmd *cobra.Command, run func(ctx context.Context, args []string) error, groups ...flagGroup) *cobra.Command {
 	cmd.Flags().SortFlags = false
 	for _, group := range groups {
-		group.addTo(cmd, &a.settings)
+		if group.addTo(cmd, &a.settings); a.mayComplete {
+			group.offerChoices(cmd)
+		}
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		a.started = true

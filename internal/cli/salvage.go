@@ -41,7 +41,7 @@ func (a *app) salvage(ctx context.Context, args []string, asJSON bool) (err erro
 	if err := a.refuseBinaryOnTerminal(a.spec.Output, a.spec.Write); err != nil {
 		return err
 	}
-	reports, err := salvage.Run(ctx, storage.Options{Stdin: a.stdin, Stdout: a.stdout, IgnoreChecksums: a.ignoreChecksums}, a.spec)
+	reports, err := salvage.Run(ctx, a.storageOptions(), a.spec)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (a *app) salvage(ctx context.Context, args []string, asJSON bool) (err erro
 	for _, report := range reports {
 		if !asJSON {
 			a.describeSalvage(report)
-		} else if err := lines.Encode(report); err != nil {
+		} else if err := lines.Encode(report); err != nil && !a.stdout.closed {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/internal/input"
 	"github.com/hfmt/hfmt/internal/job"
 )
@@ -35,6 +36,9 @@ func (a *app) settle(ctx context.Context) error {
 	read, write := &a.spec.Read, &a.spec.Write
 	if err := settleReading(read); err != nil {
 		return err
+	}
+	if c, _ := codec.Lookup(write.Compression); c != nil {
+		return usageErrorf("%s is a codec, and --compression takes none, record or block; use --codec %[1]s", write.Compression)
 	}
 	write.NoHeader, read.Lossy = read.NoHeader, write.Lossy
 	write.KeyLayout, write.ValueLayout = read.KeyLayout, read.ValueLayout

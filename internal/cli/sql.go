@@ -39,14 +39,13 @@ themselves. --set gives one table a reading flag of its own.`,
 		Example: `  hfmt sql 'select * from staff where age > 16' --table staff=a.txt --columns 'name:string,sex:string,age:int' --separator ' '
   hfmt sql 'select key, sum(value) as n from t group by key' --table t=counts/ -o totals.parquet
   hfmt sql @report.sql --table orders=orders.parquet --table users=users.txt --set 'users.columns=id:int,name:string'`,
-		Args: cobra.ExactArgs(1),
+		Args: arguments(1, 1),
 	}
 	var tables []namedInput
 	var own []definition
 	flags := cmd.Flags()
-	addTable := settingValue(func(name, path string) { tables = append(tables, namedInput{name: name, path: path}) })
-	addOwn := settingValue(func(key, value string) { own = append(own, definition{key, value}) })
-	addTable.kind, addOwn.kind = "NAME=PATH", "NAME.FLAG=VALUE"
+	addTable := settingValue("NAME=PATH", func(name, path string) { tables = append(tables, namedInput{name: name, path: path}) })
+	addOwn := settingValue("NAME.FLAG=VALUE", func(key, value string) { own = append(own, definition{key, value}) })
 	flags.VarP(addTable, "table", "t", "read PATH as the table NAME; may be repeated")
 	flags.Var(addOwn, "set", "a reading flag for one table, such as users.separator=';'; may be repeated")
 	flags.StringVarP(&a.spec.Output, "output", "o", "", "write the result to `DST`, as convert does (default stdout)")
