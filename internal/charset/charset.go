@@ -31,10 +31,11 @@ type Charset struct {
 // Named returns the character set with an IANA name or a common alias, or nil for
 // an empty name. If lossy, what cannot be read becomes U+FFFD, and what cannot be written '?'.
 func Named(name string, lossy bool) (*Charset, error) {
+	if name == "" {
+		return nil, nil
+	}
 	c := &Charset{name: name, lossy: lossy}
 	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
-	case "":
-		return nil, nil
 	case "utf16":
 		c.read, c.marked = unicode.UTF16(unicode.BigEndian, unicode.UseBOM), true
 		c.write = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
