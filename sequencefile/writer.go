@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/internal/ordered"
@@ -132,7 +133,7 @@ func (w *Writer) Write(key, value []byte) error {
 	switch {
 	case w.out.err != nil:
 	case w.jobs == nil:
-		w.out.putRecord(key, value)
+		w.out.putRecord(slices.Clip(key), slices.Clip(value)) // what lies beyond them may be another goroutine's
 	case len(key)+len(value) >= hugeValue:
 		w.writeHuge(key, value)
 	default:
@@ -146,10 +147,15 @@ func (w *Writer) Write(key, value []byte) error {
 
 // WriteBatch adds the stored bytes of a batch's records, as Write does. A batch without Keys has empty ones.
 func (w *Writer) WriteBatch(b *record.Batch) error {
-	if w.jobs == nil || len(b.Keys) == 0 || len(b.Data) >= hugeValue {
+	if len(b.Keys) == 0 || len(b.Data) >= hugeValue {
 		return writeEach(b, w.Write)
 	}
 	for at := 0; at < len(b.Values) && w.out.err == nil; {
+		if w.jobs == nil {
+			w.out.putRecord(b.Key(at), b.Value(at))
+			at++
+			continue
+		}
 		j := w.jobs.Job()
 		if at += j.addRun(b.Data, b.Keys[at:], b.Values[at:], w.jobSize); j.full(w.jobSize) {
 			w.submit()

@@ -13,30 +13,54 @@ import (
 	"github.com/hfmt/hfmt/sequencefile"
 )
 
+// apiJob is a row's job as a Go program would write it.
 type apiJob = func(ctx context.Context, in, out string) error
 
-// apiJobs are the rows' jobs as a Go program would write them.
-var apiJobs = map[string]apiJob{
-	"read-logs":           readEach[int64, string],
-	"read-small":          readEach[string, int32],
-	"pairs-logs":          rangeOverPairs[int64, string],
-	"pairs-small":         rangeOverPairs[string, int32],
-	"to-snappy":           saveLogs("sequencefile", &dataset.SaveOptions{Codec: "snappy"}),
-	"to-text":             saveLogs("text", nil),
-	"to-jsonl":            saveLogs("jsonl", nil),
-	"to-parquet":          saveLogs("parquet", nil),
-	"pickle-to-jsonl":     pickleToJSONL,
-	"word-count":          countWords,
-	"sort":                sortByKey,
-	"sql-filter":          queryStaff[employee](filterQuery),
-	"sql-group-by":        queryStaff[nameTotal](groupQuery),
-	"second-count":        secondCount(false),
-	"second-count-cached": secondCount(true),
+// goType runs jobs on datasets of one type of element.
+type goType interface {
+	// readEach turns every record into Go values, which Count would not need to.
+	readEach() apiJob
+	// save writes a directory of parts or, given an extension, one file.
+	save(from, to, extension string, opts *dataset.SaveOptions) apiJob
 }
 
-// readEach turns every record into Go values, which Count would not need to.
-func readEach[K, V any](ctx context.Context, in, _ string) error {
-	return dataset.SequenceFile[K, V](in, nil).ForEach(ctx, func(dataset.Pair[K, V]) error { return nil })
+// goType returns the type that a program would read the input's records as.
+func (in input) goType() goType {
+	switch {
+	case strings.HasPrefix(in.form, "text"):
+		return elements[string]{}
+	case in.shape == "small":
+		return elements[dataset.Pair[string, int32]]{}
+	case in.shape == "noise":
+		return elements[dataset.Pair[int64, []byte]]{}
+	case in.shape == "maps":
+		return elements[dataset.Pair[int64, map[string]any]]{}
+	case in.shape == "users":
+		return elements[dataset.Pair[string, user]]{}
+	default:
+		return elements[dataset.Pair[int64, string]]{}
+	}
+}
+
+type user struct {
+	ID     int64   `hfmt:"id"`
+	Name   string  `hfmt:"name"`
+	Score  float64 `hfmt:"score"`
+	Active bool    `hfmt:"active"`
+}
+
+type elements[T any] struct{}
+
+func (elements[T]) readEach() apiJob {
+	return func(ctx context.Context, in, _ string) error {
+		return dataset.Read[T]("", in, nil).ForEach(ctx, func(T) error { return nil })
+	}
+}
+
+func (elements[T]) save(from, to, extension string, opts *dataset.SaveOptions) apiJob {
+	return func(ctx context.Context, in, out string) error {
+		return dataset.Read[T](from, in, nil).Save(ctx, to, out+extension, opts)
+	}
 }
 
 func rangeOverPairs[K, V any](_ context.Context, in, _ string) error {
@@ -48,22 +72,6 @@ func rangeOverPairs[K, V any](_ context.Context, in, _ string) error {
 		_, _ = key, value
 	}
 	return cmp.Or(r.Err(), r.Close())
-}
-
-func saveLogs(format string, opts *dataset.SaveOptions) apiJob {
-	return func(ctx context.Context, in, out string) error {
-		return dataset.SequenceFile[int64, string](in, nil).Save(ctx, format, out, opts)
-	}
-}
-
-func pickleToJSONL(ctx context.Context, in, out string) error {
-	type user struct {
-		ID     int64   `hfmt:"id"`
-		Name   string  `hfmt:"name"`
-		Score  float64 `hfmt:"score"`
-		Active bool    `hfmt:"active"`
-	}
-	return dataset.PickleFile[dataset.Pair[string, user]](in, nil).Save(ctx, "jsonl", out, nil)
 }
 
 func countWords(ctx context.Context, in, out string) error {

@@ -31,21 +31,21 @@ func run(ctx context.Context) error {
 	suite := flag.String("suite", "goals", "goals, wide, cluster or all")
 	pattern := flag.String("run", "", "only the rows whose names match")
 	chart := flag.String("chart", "", "also draw the rows that have goals in this SVG file")
-	api := flag.String("api", "", "run one of the Go API's jobs on IN OUT, as the benchmark itself does")
+	api := flag.String("api", "", "run the named row's Go program on IN OUT, as the benchmark itself does")
 	flag.Float64Var(&b.scale, "scale", 1, "multiply the number of records")
 	flag.BoolVar(&b.alone, "alone", false, "time hfmt only")
 	flag.StringVar(&b.inputs, "inputs", filepath.Join(os.TempDir(), "hfmt-bench"), "where inputs are kept between runs")
 	flag.StringVar(&b.outputs, "outputs", "/dev/shm", "a RAM disk for outputs")
 	flag.Parse()
-	if *api != "" {
-		return apiJobs[*api](ctx, flag.Arg(0), flag.Arg(1))
-	}
 	wanted, err := regexp.Compile(*pattern)
 	if err != nil {
 		return err
 	}
 	suites := map[string][]row{"goals": goalRows(), "wide": wideRows(), "cluster": clusterRows()}
 	suites["all"] = slices.Concat(suites["goals"], suites["wide"], suites["cluster"])
+	if i := slices.IndexFunc(suites["all"], func(r row) bool { return r.name == *api }); i >= 0 {
+		return suites["all"][i].api(ctx, flag.Arg(0), flag.Arg(1))
+	}
 	rows := slices.DeleteFunc(suites[*suite], func(r row) bool { return !wanted.MatchString(r.name) })
 	if len(rows) == 0 {
 		return fmt.Errorf("no row of the suite %q matches %q", *suite, *pattern)

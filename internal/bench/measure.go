@@ -87,9 +87,9 @@ func (b *bench) measure(ctx context.Context, r row) (result, error) {
 		return res, err
 	}
 	outputs := []string{filepath.Dir(out)}
-	if r.api != "" {
+	if r.api != nil {
 		out := filepath.Join(dir, "api", "out")
-		newCmd := func() *exec.Cmd { return exec.CommandContext(ctx, os.Args[0], "-api", r.api, in, out) }
+		newCmd := func() *exec.Cmd { return exec.CommandContext(ctx, os.Args[0], "-api", r.name, in, out) }
 		if res.api, err = timeProcess(out, true, newCmd); err != nil {
 			return res, err
 		}

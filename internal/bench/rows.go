@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/hfmt/hfmt/dataset"
 )
 
 // row is one job. In its commands, IN and OUT stand for the input and the output.
@@ -18,8 +20,8 @@ type row struct {
 	stage  func(ctx context.Context, in, dir string) (string, error)
 	once   bool // the job is too long to repeat
 	hfmt   []string
-	piped  bool   // hfmt reads stdin and writes stdout
-	api    string // the same job through the Go API, in apiJobs
+	piped  bool // hfmt reads stdin and writes stdout
+	api    apiJob
 	// ownTime says that the Go API's job times one step of itself, and writes that as its output.
 	ownTime bool
 	peer    peer
@@ -43,31 +45,33 @@ func (in input) cut(records int) input { return input{in.shape, records, in.form
 var (
 	logs  = input{"logs", 3_000_000, "none"}
 	small = input{"small", 5_000_000, "none"}
+	users = input{"users", 3_000_000, "pickle"}
 	staff = input{"staff", 5_000_000, "text"}
 )
 
 func words(command string) []string { return strings.Fields(command) }
 
-func (r row) inGo(api string) row {
+func (r row) inGo(api apiJob) row {
 	r.api = api
 	return r
 }
 
 func verifyRow(name string, goal float64, in input) row {
-	return row{name: name, goal: goal, input: in, hfmt: words("verify -q IN"), peer: hadoop("read")}
+	return row{name: name, goal: goal, input: in, hfmt: words("verify -q IN"), peer: hadoop("read"), api: in.goType().readEach()}
 }
 
 // copyRow rewrites in as a directory in the given form.
 func copyRow(name string, goal float64, in input, form string) row {
 	mode, codec, compressed := strings.Cut(form, "-")
 	command := words("convert IN OUT --to sequencefile --compression " + mode)
+	api := in.goType().save("", "sequencefile", "", &dataset.SaveOptions{Codec: codec, Compression: mode})
 	if mode == "text" {
-		command = words("convert IN OUT --to text")
+		command, api = words("convert IN OUT --to text"), in.goType().save("", "text", "", &dataset.SaveOptions{Codec: codec})
 	}
 	if compressed {
 		command = append(command, "--codec", codec)
 	}
-	return row{name: name, goal: goal, input: in, hfmt: command, peer: hadoop("copy", form)}
+	return row{name: name, goal: goal, input: in, hfmt: command, peer: hadoop("copy", form), api: api}
 }
 
 // tableRow converts between two of Spark's table formats.
@@ -75,13 +79,21 @@ func tableRow(name string, goal float64, in input, from, to string) row {
 	spark := strings.NewReplacer("jsonl", "json")
 	r := row{
 		name: name, goal: goal, input: in, show: []string{"--from", to},
-		hfmt: words("convert IN OUT --from " + from + " --to " + to),
+		hfmt: words("convert IN OUT --from " + from + " --to " + to), api: in.goType().save(from, to, "", nil),
 		peer: sparkJVM("table", spark.Replace(from), spark.Replace(to)),
 	}
 	if from == "csv" {
 		r.hfmt = append(r.hfmt, "--header", "--columns", "key:bigint,value:string")
 	}
 	return r
+}
+
+// convertRow writes in as another format, no slower than its peer.
+func convertRow(name string, in input, to, codec string, peer peer) row {
+	return row{
+		name: name, goal: 1, input: in, peer: peer,
+		hfmt: words("convert IN OUT --to " + to + " --codec " + codec), api: in.goType().save("", to, "", &dataset.SaveOptions{Codec: codec}),
+	}
 }
 
 const (
@@ -99,26 +111,27 @@ func sqlRow(name string, goal float64, query string) row {
 func goalRows() []row {
 	snappy := logs.as("block-snappy")
 	return []row{
-		verifyRow("verify, uncompressed", 4, logs).inGo("read-logs"),
-		verifyRow("verify, small records", 10, small).inGo("read-small"),
-		verifyRow("verify, block Snappy", 2, snappy).inGo("read-logs"),
-		verifyRow("verify, block zlib", 3, logs.as("block-deflate")).inGo("read-logs"),
-		verifyRow("verify, record zlib", 2, logs.as("record-deflate").cut(500_000)).inGo("read-logs"),
-		copyRow("uncompressed to block Snappy", 2, logs, "block-snappy").inGo("to-snappy"),
-		{name: "cat", goal: 10, input: snappy, hfmt: words("cat IN"), peer: fsText, api: "to-text"},
-		tableRow("to JSONL", 4, snappy, "sequencefile", "jsonl").inGo("to-jsonl"),
-		tableRow("to Parquet", 3, snappy, "sequencefile", "parquet").inGo("to-parquet"),
+		verifyRow("verify, uncompressed", 4, logs),
+		verifyRow("verify, small records", 10, small),
+		verifyRow("verify, block Snappy", 2, snappy),
+		verifyRow("verify, block zlib", 3, logs.as("block-deflate")),
+		verifyRow("verify, record zlib", 2, logs.as("record-deflate").cut(500_000)),
+		copyRow("uncompressed to block Snappy", 2, logs, "block-snappy"),
+		{name: "cat", goal: 10, input: snappy, hfmt: words("cat IN"), peer: fsText, api: snappy.goType().save("", "text", "", nil)},
+		tableRow("to JSONL", 4, snappy, "sequencefile", "jsonl"),
+		tableRow("to Parquet", 3, snappy, "sequencefile", "parquet"),
 		{
-			name: "pickle to JSONL", goal: 10, input: input{"users", 3_000_000, "pickle"},
-			hfmt: words("convert IN OUT --to jsonl"), peer: pySpark("pickle-to-jsonl"), show: words("--from jsonl"), api: "pickle-to-jsonl",
+			name: "pickle to JSONL", goal: 10, input: users,
+			hfmt: words("convert IN OUT --to jsonl"), peer: pySpark("pickle-to-jsonl"), show: words("--from jsonl"),
+			api: users.goType().save("pickle", "jsonl", "", nil),
 		},
 		{
-			name: "word count", goal: 4, input: input{"words", 1_870_000, "text"}, peer: sparkJVM("word-count"), api: "word-count",
+			name: "word count", goal: 4, input: input{"words", 1_870_000, "text"}, peer: sparkJVM("word-count"), api: countWords,
 			hfmt: append(words("convert IN OUT --to scalatext --flat-map"), `split(value, " ")`, "--count-by-value"),
 		},
-		{name: "sort by key", goal: 10, input: small, hfmt: words("convert IN OUT --sort-by-key"), peer: sparkJVM("sort"), sorted: true, api: "sort"},
-		sqlRow("SQL filter", 3, filterQuery).inGo("sql-filter"),
-		sqlRow("SQL group-by", 1, groupQuery).inGo("sql-group-by"),
+		{name: "sort by key", goal: 10, input: small, hfmt: words("convert IN OUT --sort-by-key"), peer: sparkJVM("sort"), sorted: true, api: sortByKey},
+		sqlRow("SQL filter", 3, filterQuery).inGo(queryStaff[employee](filterQuery)),
+		sqlRow("SQL group-by", 1, groupQuery).inGo(queryStaff[nameTotal](groupQuery)),
 	}
 }
 
@@ -160,6 +173,7 @@ func shapeRows() (rows []row) {
 	} {
 		merge := copyRow(shape.name+": to one Snappy file", 1, shape.in, "block-snappy")
 		merge.hfmt, merge.peer = words("convert IN OUT.seq --codec snappy"), hadoop("merge", "block-snappy")
+		merge.api = shape.in.goType().save("", "", ".seq", &dataset.SaveOptions{Codec: "snappy"})
 		rows = append(rows, verifyRow(shape.name+": verify", 1, shape.in), merge)
 		if shape.in.shape == "noise" {
 			shape.in.records /= 50 // Hadoop prints bytes at 8 MB/s
@@ -167,7 +181,7 @@ func shapeRows() (rows []row) {
 		rows = append(rows, copyRow(shape.name+": to text", 1, shape.in, "text"))
 	}
 	piped := copyRow("stdin to stdout, to Snappy", 1, logs, "block-snappy")
-	piped.hfmt, piped.piped, piped.peer = words("convert - - --codec snappy"), true, hadoop("merge", "block-snappy")
+	piped.hfmt, piped.piped, piped.api, piped.peer = words("convert - - --codec snappy"), true, nil, hadoop("merge", "block-snappy")
 	return append(rows, piped)
 }
 
@@ -178,9 +192,9 @@ func formatRows() []row {
 		tableRow("JSONL to Parquet", 1, logs.as("json"), "jsonl", "parquet"),
 		tableRow("CSV to Parquet", 1, logs.as("csv"), "csv", "parquet"),
 		tableRow("Parquet to JSONL", 1, logs.as("parquet"), "parquet", "jsonl"),
-		{name: "to Avro", goal: 1, input: logs, hfmt: words("convert IN OUT --to avro --codec snappy"), peer: hadoop("to-avro")},
-		{name: "from Avro", goal: 1, input: logs.as("avro"), hfmt: words("convert IN OUT --to sequencefile"), peer: hadoop("from-avro")},
-		{name: "to pickle", goal: 1, input: small, hfmt: words("convert IN OUT --to pickle"), peer: pySpark("save-pickle")},
+		convertRow("to Avro", logs, "avro", "snappy", hadoop("to-avro")),
+		convertRow("from Avro", logs.as("avro"), "sequencefile", "none", hadoop("from-avro")),
+		convertRow("to pickle", small, "pickle", "none", pySpark("save-pickle")),
 	}
 }
 
@@ -210,9 +224,9 @@ func commandRows() []row {
 func libraryRows() []row {
 	count, zlib := append(words("count IN --where"), `value contains " ERROR "`), logs.as("block-deflate")
 	return []row{
-		verifyRow("sequencefile.Pairs, on one core", 1, logs).inGo("pairs-logs"),
-		verifyRow("sequencefile.Pairs, small records", 1, small).inGo("pairs-small"),
-		{name: "a second Count", input: zlib, hfmt: count, api: "second-count", ownTime: true},
-		{name: "a second Count, with Cache", input: zlib, hfmt: count, api: "second-count-cached", ownTime: true},
+		verifyRow("sequencefile.Pairs, on one core", 1, logs).inGo(rangeOverPairs[int64, string]),
+		verifyRow("sequencefile.Pairs, small records", 1, small).inGo(rangeOverPairs[string, int32]),
+		{name: "a second Count", input: zlib, hfmt: count, api: secondCount(false), ownTime: true},
+		{name: "a second Count, with Cache", input: zlib, hfmt: count, api: secondCount(true), ownTime: true},
 	}
 }
