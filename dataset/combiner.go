@@ -4,11 +4,9 @@ import (
 	"reflect"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/internal/hashtable"
 	"github.com/hfmt/hfmt/record"
 )
-
-// lookahead is how many pairs are looked up together, so that their cache misses overlap.
-const lookahead = leastSlots / 2
 
 // combiner reduces one core's pairs as Go values, and sends them on when they outgrow its limit.
 type combiner[K, V any] struct {
@@ -16,14 +14,14 @@ type combiner[K, V any] struct {
 	send  sendFunc
 	limit int
 
-	sums   table[V] // under a string itself, or any other key packed
-	flat   bool     // a V refers to no other memory
-	weight int      // the memory that the sums may refer to
+	sums   hashtable.Table[V] // under a string itself, or any other key packed
+	flat   bool               // a V refers to no other memory
+	weight int                // the memory that the sums may refer to
 
-	waiting     [lookahead]waitingPair[V]
+	probes      [hashtable.Lookahead]hashtable.Probe
+	waiting     [hashtable.Lookahead]waitingValue[V]
 	waitingKeys []byte
 	count       int
-	fetched     int
 	from        *cursor
 
 	key     K
@@ -31,14 +29,13 @@ type combiner[K, V any] struct {
 	out     parcel
 }
 
-type waitingPair[V any] struct {
-	slot[V]
-	home   int
+type waitingValue[V any] struct {
+	value  V
 	record int // that it comes from
 }
 
 func newCombiner[K, V any](r reduction[K, V], limit int, send sendFunc) *combiner[K, V] {
-	return &combiner[K, V]{reduction: r, send: send, limit: limit, sums: newTable[V](), flat: isFlat(reflect.TypeFor[V]())}
+	return &combiner[K, V]{reduction: r, send: send, limit: limit, sums: hashtable.New[V](), flat: isFlat(reflect.TypeFor[V]())}
 }
 
 func isFlat(t reflect.Type) bool {
@@ -76,21 +73,21 @@ func (c *combiner[K, V]) addAll(e *elements[Pair[K, V]], _ engine.Position) (err
 }
 
 func (c *combiner[K, V]) add(p Pair[K, V]) (err error) {
-	w := &c.waiting[c.count]
-	if text, ok := any(p.Key).(string); ok && len(text) <= shortKey {
-		w.key = shortKeyOf(text)
-	} else if w.key, err = c.keyOf(p.Key); err != nil {
+	probe := &c.probes[c.count]
+	if text, ok := any(p.Key).(string); ok && len(text) <= hashtable.ShortKey {
+		probe.Key = hashtable.Short(text)
+	} else if probe.Key, err = c.keyOf(p.Key); err != nil {
 		return err
 	}
-	w.value, w.record = p.Value, c.from.index
+	c.waiting[c.count] = waitingValue[V]{p.Value, c.from.index}
 	// A value that refers to other memory is used before whoever made it can change it.
-	if c.count++; c.count == lookahead || !c.flat || len(c.waitingKeys) > c.limit/8 {
+	if c.count++; c.count == len(c.probes) || !c.flat || len(c.waitingKeys) > c.limit/8 {
 		return c.combineWaiting()
 	}
 	return nil
 }
 
-func (c *combiner[K, V]) keyOf(key K) (tableKey, error) {
+func (c *combiner[K, V]) keyOf(key K) (hashtable.Key, error) {
 	start := len(c.waitingKeys)
 	if text, ok := any(key).(string); ok {
 		c.waitingKeys = append(c.waitingKeys, text...)
@@ -99,29 +96,20 @@ func (c *combiner[K, V]) keyOf(key K) (tableKey, error) {
 		c.scratch.Reset(nil)
 		ref, err := c.keys.Add(&c.scratch, &c.key)
 		if err != nil {
-			return tableKey{}, err
+			return hashtable.Key{}, err
 		}
 		c.waitingKeys = record.AppendPacked(c.waitingKeys, c.scratch.Value(ref))
 	}
-	if stored := c.waitingKeys[start:]; len(stored) <= shortKey {
-		return shortKeyOf(stored), nil
-	}
-	return c.sums.longKeyOf(c.waitingKeys, start), nil
+	return c.sums.KeyOf(c.waitingKeys, start), nil
 }
 
 func (c *combiner[K, V]) combineWaiting() (err error) {
-	waiting, keys, fetched := c.waiting[:c.count], c.waitingKeys, c.fetched
+	probes, keys := c.probes[:c.count], c.waitingKeys
 	c.count, c.waitingKeys = 0, keys[:0]
-	for i := range waiting {
-		waiting[i].home = c.sums.home(waiting[i].key)
-	}
-	for i := range waiting {
-		fetched += c.sums.slots[waiting[i].home].key.size
-	}
-	c.fetched = fetched // so that the compiler keeps the loads
-	for i := range waiting {
-		w := &waiting[i]
-		sum, isNew := c.sums.find(w.key, w.home, keys)
+	c.sums.Fetch(probes)
+	for i := range probes {
+		w := &c.waiting[i]
+		sum, isNew := c.sums.Find(&probes[i], keys)
 		if !c.flat {
 			err = c.weigh(&w.value, isNew)
 		}
@@ -150,11 +138,12 @@ func (c *combiner[K, V]) weigh(value *V, first bool) error {
 }
 
 func (c *combiner[K, V]) makeRoom() error {
-	slots, rest := c.sums.slotMemory(), len(c.sums.long)+c.weight
+	slots, keys := c.sums.Memory()
+	rest := keys + c.weight
 	switch {
-	case c.sums.isCrowded() && 3*slots+rest <= c.limit: // the old slots and the new
-		c.sums.grow()
-	case c.sums.isCrowded() || rest > max(c.limit-slots, c.limit/2):
+	case c.sums.Crowded() && 3*slots+rest <= c.limit: // the old slots and the new
+		c.sums.Grow()
+	case c.sums.Crowded() || rest > max(c.limit-slots, c.limit/2):
 		return c.flush()
 	}
 	return nil
@@ -164,19 +153,15 @@ func (c *combiner[K, V]) flush() (err error) {
 	_, isText := any(c.key).(string)
 	rows := &c.out.records.Rows
 	c.out.records.Reset()
-	var room [shortKey]byte
-	for i := range c.sums.slots {
-		s := &c.sums.slots[i]
-		if s.key.size == 0 {
-			continue
-		}
-		key, stored := rows.Next(), c.sums.bytesOf(s.key, &room)
+	var room [hashtable.ShortKey]byte
+	for k, sum := range c.sums.All() {
+		key, stored := rows.Next(), c.sums.Bytes(k, &room)
 		if isText {
 			rows.AddBytes(record.String, record.Plain, stored)
 		} else if _, _, err = rows.AddPacked(stored); err != nil {
 			return err
 		}
-		value, err := c.values.Add(&rows.Tree, &s.value)
+		value, err := c.values.Add(&rows.Tree, sum)
 		if err != nil {
 			return err
 		}
@@ -187,7 +172,7 @@ func (c *combiner[K, V]) flush() (err error) {
 			c.out.records.Reset()
 		}
 	}
-	c.sums.clear()
+	c.sums.Clear()
 	c.weight = 0
 	return c.send(&c.out)
 }

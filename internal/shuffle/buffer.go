@@ -64,8 +64,8 @@ func (b *buffer) writeSorted(w *runWriter) error {
 	}
 	b.load(b.items, 0)
 	b.sort(b.items, 0)
-	var ends [lookahead]int
-	for items := range slices.Chunk(b.items, lookahead) {
+	var ends [64]int
+	for items := range slices.Chunk(b.items, len(ends)) {
 		for i, it := range items { // apart, so that the cache misses overlap
 			_, ends[i] = counted(b.data, int(it.start)+int(it.length))
 		}
