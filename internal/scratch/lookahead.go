@@ -46,6 +46,9 @@ func (l *Lookahead) Fill(n int64) (int64, error) {
 
 // ReadAt looks at bytes that have not been read yet.
 func (l *Lookahead) ReadAt(p []byte, offset int64) (int, error) {
+	if offset == l.end {
+		return l.extend(p)
+	}
 	ready, err := l.Fill(offset - l.next + int64(len(p)))
 	n := max(0, l.next+ready-offset)
 	if n > 0 {
@@ -54,6 +57,23 @@ func (l *Lookahead) ReadAt(p []byte, offset int64) (int, error) {
 		}
 	}
 	return int(n), err
+}
+
+// extend fills p with the stream's next bytes and sets them aside, which spares reading them back.
+func (l *Lookahead) extend(p []byte) (n int, err error) {
+	for n < len(p) && l.err == nil {
+		var more int
+		more, l.err = l.stream.Read(p[n:])
+		n += more
+	}
+	if kept, err := (spill{l}).Write(p[:n]); err != nil {
+		l.err = err
+		return kept, err
+	}
+	if n < len(p) {
+		return n, l.err
+	}
+	return n, nil
 }
 
 // Close removes the temporary file, and leaves the stream open.

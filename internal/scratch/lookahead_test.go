@@ -17,7 +17,7 @@ func TestLookingAheadChangesNothingThatIsRead(t *testing.T) {
 	t.Cleanup(func() { _ = l.Close() })
 	for at := 0; at < len(data); {
 		p := make([]byte, 1+random.IntN(300))
-		if offset := at + random.IntN(500); random.IntN(8) == 0 {
+		if offset := at + random.IntN(2)*random.IntN(500); random.IntN(8) == 0 {
 			want := data[min(offset, len(data)):min(offset+len(p), len(data))]
 			if n, err := l.ReadAt(p, int64(offset)); !bytes.Equal(p[:n], want) || errors.Is(err, io.EOF) != (n < len(p)) {
 				t.Fatalf("looking from %d at %d: %d bytes, %v", at, offset, n, err)
