@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
@@ -227,4 +228,15 @@ func TestNestedFormsFailQuickly(t *testing.T) {
 	wantError(t, err, record.ErrCorrupt, "runs short")
 	_, err = nested.Append(nil, parseJSON(t, "[]"))
 	wantError(t, err, record.ErrLossy, "not an integer")
+}
+
+// The stream is what the Java Object Serialization Specification gives for new int[]{7}, without its header.
+func TestAJavaObjectWithANoteOfItsOwnWritesBack(t *testing.T) {
+	c, data := writable.Serialized("[I"), spell(t, `75 72 u"[I" 4dba602676eab2a5 02 0000 78 70 00000001 00000007`)
+	var elsewhere record.Tree
+	v := elsewhere.Value(elsewhere.Add(mustDecode(t, c, data)))
+	wantBytes(t, "a copy of the array", mustAppend(t, c, v), data)
+	if got := string(javaser.AppendString(nil, v)); got != "Array(7)" {
+		t.Errorf("shown as %s", got)
+	}
 }

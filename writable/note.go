@@ -3,12 +3,13 @@ package writable
 import (
 	"bytes"
 
+	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/record"
 )
 
 // A value's note holds what its kind and tag do not say about the Writable that
 // it came from. After noteMark come remarks, outermost first, each a byte for
-// its subject and a Text.
+// its subject and a Text. A Java object's own note comes before all that.
 const noteMark = "\x00W"
 
 type subject byte
@@ -31,12 +32,14 @@ func (d *decoder) remark(ref record.Ref, about subject, label string, data []byt
 		return
 	}
 	// The note is built in the tree's own buffer, since data may be large, and takes the place of any earlier one.
-	inner := remarksOn(d.tree.Value(ref))
-	if inner == nil {
+	v := d.tree.Value(ref)
+	earlier, inner := v.Note(), remarksOn(v)
+	if earlier == nil {
 		d.tree.Annotate(ref, nil)
 	}
 	d.tree.Rewind(d.tree.Next() - 1)
 	note, start := d.tree.BeginBytes()
+	note = append(note, earlier[:len(earlier)-len(javaser.AfterNote(earlier))]...)
 	note = AppendVInt(append(append(note, noteMark...), byte(about)), int64(len(label)+len(data)))
 	note = append(append(append(note, label...), data...), inner...)
 	d.tree.EndBytes(record.Bytes, record.Plain, note, start)
@@ -46,7 +49,7 @@ type remarks []byte
 
 // remarksOn returns nothing for a value whose note another format made.
 func remarksOn(v record.Value) remarks {
-	if note := v.Note(); bytes.HasPrefix(note, []byte(noteMark)) {
+	if note := javaser.AfterNote(v.Note()); bytes.HasPrefix(note, []byte(noteMark)) {
 		return note[len(noteMark):]
 	}
 	return nil

@@ -3,12 +3,8 @@ package writable
 import (
 	"encoding/hex"
 	"slices"
-	"strconv"
 	"time"
-	"unicode/utf8"
 
-	"github.com/hfmt/hfmt/internal/digits"
-	"github.com/hfmt/hfmt/internal/floattext"
 	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/record"
 )
@@ -17,10 +13,18 @@ import (
 // that would be an object's identity, or no Writable holds v, it shows the
 // contents in the manner of Java's collections. Text keeps its bytes; see [AppendValidUTF8].
 func AppendString(dst []byte, v record.Value) []byte {
-	if v.Note() == nil {
-		return appendPlain(dst, v, false)
+	return appendValue(dst, v, false)
+}
+
+func appendValue(dst []byte, v record.Value, inOrder bool) []byte {
+	switch kind := v.Kind(); {
+	case v.Note() != nil:
+		return appendNoted(dst, v, remarksOn(v), inOrder)
+	case kind >= record.Bool && kind <= record.String:
+		return javaser.AppendScalar(dst, v)
+	default:
+		return appendPlain(dst, v, inOrder)
 	}
-	return appendNoted(dst, v, remarksOn(v), false)
 }
 
 // appendNoted shows the Writables that were wrapped around v. inOrder means that maps keep their order.
@@ -63,28 +67,18 @@ func appendPlain(dst []byte, v record.Value, inOrder bool) []byte {
 	switch v.Kind() {
 	case record.Null:
 		return append(dst, "(null)"...)
-	case record.Bool:
-		return strconv.AppendBool(dst, v.Bool())
-	case record.Int:
-		return digits.Append(dst, v.Int())
-	case record.Float:
-		return floattext.AppendJava(dst, v.Float(), v.Tag().Bits())
-	case record.String, record.Decimal:
-		return append(dst, v.Bytes()...)
 	case record.Bytes:
 		if v.Tag() == record.MD5 {
 			return hex.AppendEncode(dst, v.Bytes())
 		}
-		return javaser.AppendHex(dst, v.Bytes())
 	case record.Timestamp:
 		return appendTimestamp(dst, v)
 	case record.List:
 		return appendList(dst, v, inOrder)
 	case record.Map, record.Struct:
 		return appendEntries(dst, v, inOrder || v.Kind() == record.Struct || v.Tag() == record.Sorted)
-	default:
-		return record.AppendISO(dst, v)
 	}
+	return javaser.AppendScalar(dst, v)
 }
 
 // appendTimestamp follows Hive, which has no offsets: a value that has one keeps it.
@@ -99,7 +93,7 @@ func appendList(dst []byte, v record.Value, inOrder bool) []byte {
 	dst = append(dst, '[')
 	separator := ""
 	for element := range v.Elements() {
-		dst, separator = appendNoted(append(dst, separator...), element, remarksOn(element), inOrder), ", "
+		dst, separator = appendValue(append(dst, separator...), element, inOrder), ", "
 	}
 	return append(dst, ']')
 }
@@ -108,8 +102,8 @@ func appendEntries(dst []byte, v record.Value, inOrder bool) []byte {
 	dst = append(dst, '{')
 	separator := ""
 	add := func(key, value record.Value) {
-		dst = append(appendNoted(append(dst, separator...), key, remarksOn(key), inOrder), '=')
-		dst, separator = appendNoted(dst, value, remarksOn(value), inOrder), ", "
+		dst = append(appendValue(append(dst, separator...), key, inOrder), '=')
+		dst, separator = appendValue(dst, value, inOrder), ", "
 	}
 	if inOrder {
 		for key, value := range v.Entries() {
@@ -126,35 +120,4 @@ func appendEntries(dst []byte, v record.Value, inOrder bool) []byte {
 		add(keys[p.index()], keys[p.index()].Next())
 	}
 	return append(dst, '}')
-}
-
-// AppendValidUTF8 appends text as Java decodes it: one U+FFFD replaces each
-// longest run of bytes that could still have begun a character.
-func AppendValidUTF8(dst, text []byte) []byte {
-	if utf8.Valid(text) {
-		return append(dst, text...)
-	}
-	for len(text) > 0 {
-		r, size := utf8.DecodeRune(text)
-		if r == utf8.RuneError && size == 1 {
-			size = malformedLength(text)
-		}
-		dst, text = utf8.AppendRune(dst, r), text[size:]
-	}
-	return dst
-}
-
-func malformedLength(text []byte) int {
-	if text[0] == 0xed { // Java takes in a whole surrogate before it objects
-		n := 1
-		for n < min(3, len(text)) && !utf8.RuneStart(text[n]) {
-			n++
-		}
-		return n
-	}
-	n := 1
-	for n < len(text) && !utf8.FullRune(text[:n+1]) {
-		n++
-	}
-	return n
 }

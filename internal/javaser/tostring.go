@@ -9,35 +9,17 @@ import (
 	"github.com/hfmt/hfmt/record"
 )
 
-// note is what a value's toString shows beyond its contents.
-type note struct {
-	somes int
-	label []byte // a collection's word, a time's zone, or one of the label constants
-}
-
-// noteMark starts a note. It is not UTF-8, so no other format's class name starts with it.
-const noteMark = "\xffjv"
-
-func (n note) attach(t *record.Tree, ref record.Ref) {
-	var room [64]byte
-	t.Annotate(ref, append(append(append(room[:0], noteMark...), byte(n.somes)), n.label...))
-}
-
-func noteOf(v record.Value) note {
-	b, ok := bytes.CutPrefix(v.Note(), []byte(noteMark))
-	if !ok || len(b) == 0 {
-		return note{}
-	}
-	return note{int(b[0]), b[1:]}
-}
-
 // AppendString appends what toString gives in Scala. A value from another format
 // is shown as the nearest Scala type, and an array by its contents.
 func AppendString(dst []byte, v record.Value) []byte {
-	if v.Note() == nil {
+	switch kind := v.Kind(); {
+	case v.Note() != nil:
+	case kind == record.String || kind == record.Int:
+		return AppendScalar(dst, v)
+	default:
 		return appendLabeled(dst, v, nil)
 	}
-	n := noteOf(v)
+	n, _ := cutNote(v.Note())
 	for range n.somes {
 		dst = append(dst, "Some("...)
 	}
@@ -55,36 +37,42 @@ func appendLabeled(dst []byte, v record.Value, label []byte) []byte {
 			return append(dst, label...)
 		}
 		return append(dst, "null"...)
-	case record.Bool:
-		return strconv.AppendBool(dst, v.Bool())
-	case record.Int:
-		return digits.Append(dst, v.Int())
-	case record.Float:
-		return floattext.AppendJava(dst, v.Float(), v.Tag().Bits())
 	case record.Decimal:
 		if text, ok := record.AppendScientific(dst, v.Bytes()); ok {
 			return text
 		}
-		return append(dst, v.Bytes()...)
-	case record.String:
-		return append(dst, v.Bytes()...)
-	case record.Bytes:
-		return AppendHex(dst, v.Bytes())
-	case record.Date:
-		return record.AppendISO(dst, v)
 	case record.Time, record.Timestamp:
 		return appendMoment(dst, v, label)
 	case record.List:
 		return appendList(dst, v, label)
 	case record.Map:
 		return appendMap(dst, v, label)
-	default:
+	case record.Struct:
 		return appendStruct(dst, v)
+	}
+	return AppendScalar(dst, v)
+}
+
+// AppendScalar appends a value that is no Null, List, Map or Struct as Java's and Hadoop's classes both print it.
+func AppendScalar(dst []byte, v record.Value) []byte {
+	switch v.Kind() {
+	case record.String, record.Decimal:
+		return append(dst, v.Bytes()...)
+	case record.Int:
+		return digits.Append(dst, v.Int())
+	case record.Float:
+		return floattext.AppendJava(dst, v.Float(), v.Tag().Bits())
+	case record.Bool:
+		return strconv.AppendBool(dst, v.Bool())
+	case record.Bytes:
+		return appendHex(dst, v.Bytes())
+	default:
+		return record.AppendISO(dst, v)
 	}
 }
 
-// AppendHex prints bytes as a BytesWritable does: "01 ab".
-func AppendHex(dst, b []byte) []byte {
+// appendHex prints bytes as a BytesWritable does: "01 ab".
+func appendHex(dst, b []byte) []byte {
 	const digits = "0123456789abcdef"
 	if len(b) == 0 {
 		return dst
