@@ -44,7 +44,8 @@ func parseDigits(text []byte) (d digits, ok bool) {
 		return d, false
 	}
 	if len(text) > 0 && text[0]|0x20 == 'e' {
-		exponent, err := strconv.ParseInt(string(text[1:]), 10, 32)
+		const exponentBits = 61 // enough for 18 digits, with room for sums
+		exponent, err := strconv.ParseInt(string(text[1:]), 10, exponentBits)
 		if err != nil {
 			return d, false
 		}

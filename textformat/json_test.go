@@ -65,6 +65,7 @@ func TestJSONSurvivesUnchanged(t *testing.T) {
 func TestJSONSpellings(t *testing.T) {
 	for text, want := range map[string]string{
 		"\ufeff 1 \r\n\r\n \t\n2":     "1\n2",
+		"\ufeff1\n\ufeff2":            "1\n2",
 		`{ "value" : 2 , "key" : 1 }`: `{"key":1,"value":2}`,
 		`"\u00e9\ud83d\ude00\/"`:      `"é😀/"`,
 		`"\ud800"`:                    `{"$text":"7aCA"}`,
@@ -191,6 +192,10 @@ func TestBadJSONNamesItsCause(t *testing.T) {
 		"{\n  \"a\": 1\n}":        "pretty-printed",
 		"[\n{\"a\":1}\n]":         "one JSON array",
 		"{\"a\":1},\n":            "no commas",
+		"// exported\n1":          "no comments",
+		"{\x00}\x00":              "UTF-16",
+		`{"a":1}{"a":2}`:          "several values",
+		"1e9999999999999999999":   "exponent",
 		`{'a': 1}`:                "pytext",
 		"1\n\"caf\xe9\"\n":        "byte 2: record 2: the JSON is not UTF-8",
 		`{"a":1,"a":2}`:           `"a" twice`,

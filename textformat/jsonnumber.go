@@ -77,8 +77,12 @@ func (p *jsonParser) exponent(start int) bool {
 	if p.at++; !p.take('+') {
 		p.take('-')
 	}
-	if _, count := p.digits(0); count == 0 {
+	switch _, count := p.digits(0); {
+	case count == 0:
 		return p.unexpected(p.at, "a digit")
+	case count > safeIntDigits:
+		p.err = record.Errorf(record.ErrUnsupported, "a JSON number's exponent has more than %d digits", safeIntDigits)
+		return false
 	}
 	p.fractional(p.data[start:p.at])
 	return true

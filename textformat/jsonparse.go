@@ -1,6 +1,7 @@
 package textformat
 
 import (
+	"bytes"
 	"math"
 	"sync"
 	"unicode/utf8"
@@ -31,7 +32,7 @@ func (e JSON) Decode(b *record.Batch) error {
 	p := newJSONParser(&b.Rows.Tree, e.Limits)
 	defer p.release()
 	for i := range b.Values {
-		line := b.Value(i)
+		line := bytes.TrimPrefix(b.Value(i), []byte(byteOrderMark)) // where files were joined
 		if !utf8.Valid(line) {
 			return b.Fail(i, errNotUTF8())
 		}

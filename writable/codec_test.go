@@ -45,6 +45,7 @@ func (e *everything) WriteFields(out *writable.Output) {
 }
 
 func (e *everything) ReadFields(in *writable.Input) {
+	in.Fail(nil)
 	*e = everything{
 		in.Bool(), in.Int8(), in.Int16(), in.Int32(), in.Int64(), in.VInt(), in.Float32(), in.Float64(),
 		in.Text(), in.UTF(), in.Bytes(), in.Raw(in.Count()),

@@ -30,9 +30,9 @@ var (
 // Len returns the number of bytes not yet read.
 func (in *Input) Len() int { return len(in.data) - in.at }
 
-// Fail stops the reading with err, unless it has failed already.
+// Fail stops the reading with err, unless err is nil or it has failed already.
 func (in *Input) Fail(err error) {
-	if in.err == nil {
+	if in.err == nil && err != nil {
 		in.err, in.unread, in.data = err, in.data[in.at:], in.data[:in.at]
 	}
 }

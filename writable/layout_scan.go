@@ -17,6 +17,8 @@ type scanner struct {
 	err  error
 }
 
+const notUTF8 = "the text is not UTF-8; save it as that"
+
 func (s *scanner) failAt(at int, format string, args ...any) {
 	if s.err != nil {
 		return
@@ -34,7 +36,9 @@ func (s *scanner) expected(what string) {
 	at, found := s.next(), "the end"
 	if word := s.word(); word != "" {
 		found = strconv.Quote(word)
-	} else if r, size := utf8.DecodeRuneInString(s.text[at:]); size > 0 {
+	} else if r, size := utf8.DecodeRuneInString(s.text[at:]); r == 0 || r == utf8.RuneError && size == 1 {
+		s.failAt(at, notUTF8)
+	} else if size > 0 {
 		found = strconv.Quote(string(r))
 	}
 	s.failAt(at, "expected %s, found %s", what, found)
@@ -83,6 +87,10 @@ func (s *scanner) word() string {
 		quoted, _, closed := strings.Cut(rest[1:], rest[:1])
 		if !closed {
 			s.failAt(start, "the quote is not closed")
+			return ""
+		}
+		if !utf8.ValidString(quoted) {
+			s.failAt(start, notUTF8)
 			return ""
 		}
 		s.at = start + len(quoted) + 2

@@ -85,9 +85,9 @@ func (e *encoder) classOf(v record.Value) (*Class, record.Value) {
 	return textClass, v
 }
 
-// asObject takes apart {"$class": name, "value": content}.
+// asObject takes apart {"$class": name, "value": content}, which a table or a pickle gives back as a Row.
 func asObject(v record.Value) (name []byte, content record.Value, ok bool) {
-	if v.Kind() != record.Struct || v.Tag() != record.Object || v.Len() != 2 {
+	if v.Kind() != record.Struct || v.Len() != 2 {
 		return nil, v, false
 	}
 	class, content := v.Field(classField), v.Field("value")

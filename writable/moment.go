@@ -94,7 +94,11 @@ func (e *encoder) momentOf(v record.Value, kind record.Kind, zone *time.Location
 	}
 	if e.Fail(err); tag == record.Plain && zone != nil && zone != time.UTC {
 		t := m.WallClock()
-		m.Seconds = time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, zone).Unix()
+		local := time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, zone)
+		if _, offset := local.Zone(); local.Unix()+int64(offset) != m.Seconds && !e.lossy {
+			e.refuse("clocks in %s skipped %s", zone, t.Format(time.DateTime))
+		}
+		m.Seconds = local.Unix()
 	}
 	return m
 }

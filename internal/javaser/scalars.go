@@ -2,7 +2,6 @@ package javaser
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"strconv"
 
@@ -44,7 +43,7 @@ func readBigInteger(o instance) (id, bool) {
 		n.Neg(n)
 	}
 	if n.IsInt64() {
-		return o.addNumber(record.Int, record.Plain, math.MinInt64), true
+		return o.addNumber(record.Int, record.Plain, n.Int64()), true
 	}
 	return o.addText(record.Decimal, record.BigInt, o.endMade(n.Append(o.made, 10))), true
 }
