@@ -2,8 +2,6 @@ package writable
 
 import (
 	"errors"
-	"slices"
-	"strconv"
 
 	"github.com/hfmt/hfmt/record"
 )
@@ -124,9 +122,9 @@ func (s *union) read(d *decoder) {
 func (s *union) write(e *encoder, v record.Value) {
 	var room [16]int
 	order := room[:0]
-	for _, likeness := range [...]int{2, 1, 0} {
+	for _, likeness := range [...]likeness{sameType, sameKind, unlike} {
 		for i, t := range s.types {
-			if resemblance(t, v) == likeness {
+			if likenessOf(t, v) == likeness {
 				order = append(order, i)
 			}
 		}
@@ -137,100 +135,23 @@ func (s *union) write(e *encoder, v record.Value) {
 	})
 }
 
-func resemblance(t *record.Type, v record.Value) int {
+type likeness uint8
+
+const (
+	unlike likeness = iota
+	sameKind
+	sameType
+)
+
+func likenessOf(t *record.Type, v record.Value) likeness {
 	switch kind := v.Kind(); {
 	case t.Kind == kind && (t.Tag == v.Tag() || t.Tag == record.Plain && v.Tag() == record.JSON && kind != record.Map):
-		return 2
+		return sameType
 	case t.Kind == record.Struct && kind == record.Map && v.Tag() == record.JSON:
-		return 2
+		return sameType
 	case t.Kind == kind, t.Kind >= record.Map && kind >= record.Map:
-		return 1
+		return sameKind
 	default:
-		return 0
-	}
-}
-
-// enum is a number that is shown by its name, or as digits if it has none.
-type enum struct {
-	*integer
-	names   []string
-	numbers []int64
-}
-
-func (*enum) valueType() *record.Type { return &record.Type{Kind: record.String} }
-
-func (s *enum) read(d *decoder) {
-	d.number = s.get(d)
-	s.add(d, d.number)
-}
-
-func (s *enum) add(d *decoder, n int64) {
-	if i := slices.Index(s.numbers, n); i >= 0 {
-		d.name(s.names[i])
-		return
-	}
-	buf, start := d.tree.BeginBytes()
-	d.tree.EndBytes(record.String, record.Plain, strconv.AppendInt(buf, n, 10), start)
-}
-
-func (s *enum) write(e *encoder, v record.Value) {
-	e.number = s.numberOf(e, v)
-	s.put(e, e.number)
-}
-
-func (s *enum) numberOf(e *encoder, v record.Value) int64 {
-	if v.Kind() != record.String {
-		return s.convert(e, v)
-	}
-	for i, name := range s.names {
-		if name == string(v.Bytes()) {
-			return s.numbers[i]
-		}
-	}
-	n, err := v.ToInt(64)
-	if err != nil {
-		e.refuse("%s is none of %q", v.Describe(), s.names)
-	}
-	return n
-}
-
-// typeOfAny returns a type that holds the values of all the shapes.
-func typeOfAny(shapes ...shape) *record.Type {
-	t := shapes[0].valueType()
-	for _, s := range shapes[1:] {
-		t = unite(t, s.valueType())
-	}
-	return t
-}
-
-func unite(a, b *record.Type) *record.Type {
-	sameName := func(f, g record.Field) bool { return f.Name == g.Name }
-	switch {
-	case a.Kind == record.Null && !a.Open:
-		return b
-	case b.Kind == record.Null && !b.Open:
-		return a
-	case a.Kind == record.Int && b.Kind == record.Int && a.Tag.Bits() < b.Tag.Bits():
-		return b
-	case a.Kind == record.Int && b.Kind == record.Int:
-		return a
-	case a.Kind == record.Int && b.Kind == record.Float && a.Tag.Bits() <= 32:
-		return doubleShape.valueType()
-	case a.Kind != b.Kind || a.Tag != b.Tag || a.Precision != b.Precision || a.Scale != b.Scale:
-		return &record.Type{Open: true}
-	case a.Elem == nil || b.Elem == nil:
-		if !slices.EqualFunc(a.Fields, b.Fields, sameName) || a.Elem != b.Elem {
-			return &record.Type{Kind: a.Kind, Open: true}
-		}
-		a.Open = a.Open || b.Open
-		for i := range a.Fields {
-			a.Fields[i].Type = unite(a.Fields[i].Type, b.Fields[i].Type)
-			a.Open = a.Open || a.Fields[i].Type.Open
-		}
-		return a
-	case a.Kind == record.Map:
-		return record.MapOf(unite(a.Key, b.Key), unite(a.Elem, b.Elem))
-	default:
-		return record.ListOf(unite(a.Elem, b.Elem))
+		return unlike
 	}
 }

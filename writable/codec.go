@@ -7,16 +7,6 @@ import (
 	"github.com/hfmt/hfmt/record"
 )
 
-// Writable is a caller's own type that matches a Java class. Its methods are on a pointer.
-type Writable interface {
-	// WritableClass returns the full name of the Java class.
-	WritableClass() string
-	// WriteFields does what the class's write method does.
-	WriteFields(out *Output)
-	// ReadFields does what its readFields method does. It must read all of in.
-	ReadFields(in *Input)
-}
-
 // Codec converts between a class's bytes and the Go type T. One goroutine uses it at a time.
 //
 // T is a type whose pointer is a [Writable], or plain data: a bool, an integer, a

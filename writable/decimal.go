@@ -2,7 +2,6 @@ package writable
 
 import (
 	"math"
-	"math/big"
 
 	"github.com/hfmt/hfmt/internal/bigint"
 	"github.com/hfmt/hfmt/internal/plural"
@@ -94,22 +93,4 @@ func (hiveDecimal) write(e *encoder, v record.Value) {
 	e.VInt(int64(scale))
 	e.VInt(int64(len(b)))
 	e.Raw(b)
-}
-
-// hashDecimal follows Hive: the hashCode of a BigDecimal with no trailing zeros in its fraction.
-func hashDecimal(v record.Value) int32 {
-	if _, ok := remarksOn(v).find(aboutUnit); ok {
-		seconds, nanos, _ := splitSeconds(v)
-		return (17*37+fold(seconds))*37 + int32(nanos) // Commons Lang's HashCodeBuilder
-	}
-	var unscaled big.Int
-	scale, err := v.LeastScale()
-	if err != nil || v.ToUnscaled(&unscaled, 0, scale) != nil {
-		return 0
-	}
-	var hash int32
-	for in := (Input{data: unscaled.FillBytes(make([]byte, (unscaled.BitLen()+31)/32*4))}); in.Len() > 0; {
-		hash = 31*hash + in.Int32()
-	}
-	return 31*hash*int32(unscaled.Sign()) + int32(scale)
 }

@@ -32,8 +32,6 @@ type cell struct {
 var (
 	cellFields = []string{"row", "family", "qualifier", "timestamp", "type", "value", "tags"}
 	cellType   = &enum{ubyteShape, []string{"put", "delete", "delete_family_version", "delete_column", "delete_family"}, []int64{4, 8, 10, 12, 14}}
-	restShape  = &blob{extent: extent{length: toTheEnd{}}}
-	restText   = &text{extent{length: toTheEnd{}}}
 )
 
 // The numbers of protobuf fields: of a Result, then of a Cell.
@@ -60,12 +58,7 @@ const (
 const timestampAndType = 9
 
 func (s *hbaseCells) valueType() *record.Type {
-	shapes := []shape{s.data, s.names, s.names, longShape, cellType, s.data, restShape}
-	var all fields
-	for i, name := range cellFields {
-		all.add(name, shapes[i])
-	}
-	return record.ListOf(all.valueType())
+	return record.ListOf(structType(cellFields, s.data, s.names, s.names, longShape, cellType, s.data, restShape))
 }
 
 func (s *hbaseCells) read(d *decoder) {

@@ -95,7 +95,6 @@ func (p *parser) storedAs(otherwise *integer) *integer {
 }
 
 func (p *parser) decimal() shape {
-	const mostDigits = 1000
 	p.inexact = true
 	at := p.next()
 	if !p.take("(") {
@@ -105,8 +104,8 @@ func (p *parser) decimal() shape {
 	if p.take(",") {
 		scale = p.integer()
 	}
-	if p.expect(")"); precision < 1 || precision > mostDigits || scale < 0 || scale > precision {
-		p.failAt(at, "a decimal has from 1 to %d digits, and no more than that after the point", mostDigits)
+	if p.expect(")"); precision < 1 || precision > record.MaxPrecision || scale < 0 || scale > precision {
+		p.failAt(at, "a decimal has from 1 to %d digits, and no more than that after the point", record.MaxPrecision)
 	}
 	return &sqoopDecimal{int(precision), int(scale)}
 }

@@ -24,12 +24,7 @@ var vectorFields = []string{"size", "indices", "values", "name", "sequential", "
 var indexShape = &integer{protobufVarying, 32, record.Int32}
 
 func (vector) valueType() *record.Type {
-	shapes := []shape{indexShape, &list{element: indexShape}, &list{element: doubleShape}, utfShape, boolean{}, boolean{}}
-	var all fields
-	for i, name := range vectorFields {
-		all.add(name, shapes[i])
-	}
-	return all.valueType()
+	return structType(vectorFields, indexShape, &list{element: indexShape}, &list{element: doubleShape}, utfShape, boolean{}, boolean{})
 }
 
 func numberShape(flags uint64) float {

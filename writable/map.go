@@ -1,8 +1,6 @@
 package writable
 
-import (
-	"github.com/hfmt/hfmt/record"
-)
+import "github.com/hfmt/hfmt/record"
 
 // hadoopMap is a MapWritable or a SortedMapWritable.
 type hadoopMap struct {

@@ -1,6 +1,7 @@
 package writable
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hfmt/hfmt/record"
@@ -115,7 +116,7 @@ func (d *decoder) nutchClass(fixed []*Class, table []listing) *Class {
 func (s *nutchMap) write(e *encoder, v record.Value) {
 	entriesStart, tableStart := len(e.entries), len(e.classes)
 	if fixed := s.fixedClasses(); e.descend() && e.hasEntries(v) {
-		fixed[2] = textClass // strings take its id, whichever class that stands for
+		fixed[slices.Index(fixed[:], s.class)] = textClass // strings take its id, whichever class that stands for
 		e.gather(v, fixed[:], tableStart, firstFixedID+nutchFixedIDs)
 	}
 	entries, table := e.entries[entriesStart:], e.classes[tableStart:]

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"math/big"
 
 	"github.com/hfmt/hfmt/record"
 )
@@ -76,6 +77,24 @@ func hashFloat(v record.Value) int32 {
 		return int32(narrow(f))
 	}
 	return int32(math.Float64bits(f))
+}
+
+// hashDecimal follows Hive: the hashCode of a BigDecimal with no trailing zeros in its fraction.
+func hashDecimal(v record.Value) int32 {
+	if _, ok := remarksOn(v).find(aboutUnit); ok {
+		seconds, nanos, _ := splitSeconds(v)
+		return (17*37+fold(seconds))*37 + int32(nanos) // Commons Lang's HashCodeBuilder
+	}
+	var unscaled big.Int
+	scale, err := v.LeastScale()
+	if err != nil || v.ToUnscaled(&unscaled, 0, scale) != nil {
+		return 0
+	}
+	var hash int32
+	for in := (Input{data: unscaled.FillBytes(make([]byte, (unscaled.BitLen()+31)/32*4))}); in.Len() > 0; {
+		hash = 31*hash + in.Int32()
+	}
+	return 31*hash*int32(unscaled.Sign()) + int32(scale)
 }
 
 func fold(n int64) int32 { return int32(n) ^ int32(n>>32) }

@@ -1,5 +1,15 @@
 package writable
 
+// Writable is a caller's own type that matches a Java class. Its methods are on a pointer.
+type Writable interface {
+	// WritableClass returns the full name of the Java class.
+	WritableClass() string
+	// WriteFields does what the class's write method does.
+	WriteFields(out *Output)
+	// ReadFields does what its readFields method does. It must read all of in.
+	ReadFields(in *Input)
+}
+
 // Marshal appends the bytes that w writes.
 func Marshal(dst []byte, w Writable) ([]byte, error) {
 	out := Output{buf: dst}

@@ -30,7 +30,7 @@ type javaObject struct{}
 func (javaObject) valueType() *record.Type { return &record.Type{Open: true} }
 
 func (javaObject) read(d *decoder) {
-	if _, err := javaser.Decode(d.tree, d.take(int64(len(d.data)-d.at)), d.limits); err != nil {
+	if _, err := javaser.Decode(d.tree, d.take(int64(d.Len())), d.limits); err != nil {
 		d.Fail(err)
 	}
 }

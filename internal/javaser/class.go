@@ -139,11 +139,11 @@ func (p *Parser) annotations() {
 			p.pos++
 			return
 		case tcBlockData, tcBlockDataLong:
-			lengthSize := 1
+			width := 1
 			if p.pos++; code == tcBlockDataLong {
-				lengthSize = 4
+				width = 4
 			}
-			s = slot{isBlock: true, value: p.addText(record.Bytes, record.Plain, p.take(p.number(lengthSize)))}
+			s = slot{isBlock: true, value: p.addText(record.Bytes, record.Plain, p.take(p.number(width)))}
 		default:
 			s.value = p.value()
 		}

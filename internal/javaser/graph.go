@@ -3,9 +3,8 @@ package javaser
 import (
 	"math"
 	"slices"
-	"unicode/utf16"
-	"unicode/utf8"
 
+	"github.com/hfmt/hfmt/internal/mutf"
 	"github.com/hfmt/hfmt/internal/sharing"
 	"github.com/hfmt/hfmt/record"
 )
@@ -158,11 +157,7 @@ func (g *graph) addPrimitive(code byte, bits uint64) id {
 	case 'D':
 		return g.addNumber(record.Float, record.Plain, int64(bits))
 	}
-	char := utf8.AppendRune(g.made, rune(bits))
-	if utf16.IsSurrogate(rune(bits)) {
-		char = append(g.made, 0xed, 0x80|byte(bits>>6)&0x3f, 0x80|byte(bits)&0x3f)
-	}
-	return g.addText(record.String, record.Plain, g.endMade(char))
+	return g.addText(record.String, record.Plain, g.endMade(mutf.AppendUnit(g.made, rune(bits))))
 }
 
 // addPrimitives adds an array, whose elements stay packed until they are needed.

@@ -109,7 +109,7 @@ func readJavaTime(o instance) (id, bool) {
 	n.moment = record.MomentOf(time.Date(year, time.Month(month), day, clock[0], clock[1], clock[2], clock[3], time.UTC))
 	switch code {
 	case serLocalDate:
-		n.kind, n.moment.Seconds = record.Date, n.moment.Seconds/(millisPerDay/1000)
+		n.kind, n.moment.Seconds = record.Date, n.moment.Seconds/epoch.SecondsPerDay
 	case serOffsetTime, serOffsetDateTime, serZonedDateTime:
 		n.tag, n.moment.Offset = record.Zoned, f.offset()
 		n.moment.Seconds -= int64(n.moment.Offset)
