@@ -85,7 +85,7 @@ func (e *encoder) classOf(v record.Value) (*Class, record.Value) {
 	return textClass, v
 }
 
-// asObject takes apart {"$class": name, "value": content}, which a table or a pickle gives back as a Row.
+// asObject takes apart {"$class": name, "value": content}, which a table gives back as a Row.
 func asObject(v record.Value) (name []byte, content record.Value, ok bool) {
 	if v.Kind() != record.Struct || v.Len() != 2 {
 		return nil, v, false
