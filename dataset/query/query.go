@@ -2,7 +2,7 @@
 //
 // A table's columns come from its element type: a struct gives one for each field, a
 // [dataset.Pair] gives key and value, and any other type gives value. The dialect is
-// SQLite's; docs/sql.md says how types map to it, and where it differs from Spark's.
+// SQLite's, with Spark's arithmetic and comparisons; docs/sql.md says how types map to it.
 // Only programs that import this package link SQLite.
 package query
 

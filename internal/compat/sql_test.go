@@ -4,6 +4,7 @@ package compat
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -32,5 +33,17 @@ func TestSQLShowsWhatSparkShows(t *testing.T) {
 		if got != shown[i] {
 			t.Errorf("%s:\n%s\nSpark shows\n%s", query, got, shown[i])
 		}
+	}
+}
+
+// The tests of package sql expect these answers.
+func TestSQLAnswersAreSparks(t *testing.T) {
+	table, answers := filepath.Join(testbed.Root(), "testdata/sql/kinds.csv"), filepath.Join(testbed.Root(), "testdata/sql/answers.txt")
+	want, err := os.ReadFile(answers)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := output(t, testbed.Python(t.Context(), "testdata/sql_answers.py", table, answers, t.TempDir())); got != string(want) {
+		t.Errorf("Spark answers\n%s", got)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -28,6 +29,38 @@ func textCell(b []byte) cell   { return cell{kind: record.String, bytes: b} }
 func (c cell) float() float64  { return math.Float64frombits(uint64(c.word)) }
 func (c cell) isNumber() bool  { return c.kind == record.Int || c.kind == record.Float }
 func floatCell(f float64) cell { return cell{kind: record.Float, word: int64(math.Float64bits(f))} }
+
+// numberCell is floatCell for what may be NaN.
+func numberCell(f float64) cell {
+	if math.IsNaN(f) {
+		return textCell([]byte(notANumber))
+	}
+	return floatCell(f)
+}
+
+// asFloat returns an integer, a float or NaN as a float.
+func (c cell) asFloat() float64 {
+	switch c.kind {
+	case record.Int:
+		return float64(c.word)
+	case record.Float:
+		return c.float()
+	default:
+		return math.NaN()
+	}
+}
+
+// literal spells a number or text in SQL.
+func (c cell) literal() string {
+	switch {
+	case c.kind == record.Int:
+		return strconv.FormatInt(c.word, 10)
+	case c.kind == record.Float:
+		return strings.Replace(strconv.FormatFloat(c.float(), 'e', -1, 64), "Inf", "9e999", 1)
+	default:
+		return "'" + strings.ReplaceAll(string(c.bytes), "'", "''") + "'"
+	}
+}
 
 // cellOf borrows a value of SQLite's.
 func cellOf(v sqlite3.Value) cell {
@@ -170,10 +203,7 @@ func floatOf(v record.Value) (_ cell, err error) {
 	if v.Kind() != record.Float {
 		f, err = v.ToFloat(64)
 	}
-	if math.IsNaN(f) {
-		return textCell([]byte(notANumber)), err
-	}
-	return floatCell(f), err
+	return numberCell(f), err
 }
 
 func (m *cellMaker) decimal(column *origin, v record.Value) (_ cell, err error) {

@@ -1,8 +1,6 @@
 package sql
 
 import (
-	"math"
-
 	"github.com/hfmt/hfmt/internal/shuffle"
 	"github.com/hfmt/hfmt/record"
 )
@@ -125,20 +123,16 @@ func (f *fold) result(scratch *record.Tree, group int) (cell, error) {
 	switch v := scratch.Value(ref); {
 	case err != nil:
 		return cell{}, err
-	case v.Kind() == record.Float && math.IsNaN(v.Float()):
-		return cell{}, record.Errorf(record.ErrLossy, "a %s of Infinity and -Infinity is NaN, which SQLite cannot hold", f.function)
 	case f.function == "avg":
 		total, err := v.CastFloat(64)
-		return floatCell(total / float64(t.count)), err
+		return numberCell(total / float64(t.count)), err
 	case v.Kind() == record.Decimal:
-		return cell{}, errSumOverflows()
+		return cell{}, errOverflow()
+	case v.Kind() == record.Float:
+		return numberCell(v.Float()), nil
 	default:
 		return storedCell(v), nil
 	}
-}
-
-func errSumOverflows() error {
-	return record.Errorf(record.ErrLossy, "an integer overflows 64 bits; %s(x) adds up any size", exactSum)
 }
 
 func (c *combiner) Type(*record.Type) *record.Type { return anything[0].typ }

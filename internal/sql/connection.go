@@ -11,6 +11,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/hfmt/hfmt/internal/shuffle"
+	"github.com/hfmt/hfmt/internal/sql/syntax"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -43,10 +44,10 @@ func connect(ctx context.Context, q *query) (*connection, error) {
 	db.SetInterrupt(ctx)
 	cache := min(cmp.Or(q.Memory, shuffle.DefaultMemory)/16, mostCached)
 	err = errors.Join(
-		db.Exec(fmt.Sprintf("PRAGMA temp_store=FILE; PRAGMA cache_size=-%d", cache>>10)),
+		db.Exec(fmt.Sprintf("PRAGMA case_sensitive_like=ON; PRAGMA temp_store=FILE; PRAGMA cache_size=-%d", cache>>10)),
 		db.SetAuthorizer(c.authorize),
 		keepPlans(db),
-		c.addDecimalFunctions(),
+		c.defineFunctions(),
 	)
 	for _, t := range q.tables {
 		declare := func(*sqlite3.Conn, string, string, string, ...string) (*virtualTable, error) {
@@ -70,10 +71,15 @@ func keepPlans(db *sqlite3.Conn) error {
 // authorize allows reading and nothing else. A row's number is no column, and a sorted scan has none.
 func (c *connection) authorize(action sqlite3.AuthorizerActionCode, from, column, _, _ string) sqlite3.AuthorizerReturnCode {
 	hasColumn := func(t *table) bool { return t.Name == from && slices.Contains(t.columnNames(), column) }
+	isRowID := func(word string) bool {
+		return slices.Contains([]string{"rowid", "_rowid_", "oid"}, syntax.Unquote(word))
+	}
 	switch {
 	case action == sqlite3.AUTH_SELECT, action == sqlite3.AUTH_FUNCTION, action == sqlite3.AUTH_RECURSIVE,
 		action == sqlite3.AUTH_READ && (column != "ROWID" || slices.ContainsFunc(c.tables, hasColumn)):
 		return sqlite3.AUTH_OK
+	case action == sqlite3.AUTH_READ && !slices.ContainsFunc(c.text.Words, isRowID):
+		return sqlite3.AUTH_IGNORE // SQLite itself asks for it, in a join in parentheses
 	default:
 		return sqlite3.AUTH_DENY
 	}
@@ -112,8 +118,6 @@ func (c *connection) explain(err error) error {
 		return record.Errorf(record.ErrLimit, "a value or a row is over 1 GB, which SQLite cannot hold")
 	case errors.Is(err, sqlite3.FULL), errors.Is(err, sqlite3.IOERR), errors.Is(err, sqlite3.CANTOPEN):
 		return fmt.Errorf("spilling to a temporary file: %s; set TMPDIR to a place with room", message)
-	case message == "integer overflow":
-		return errSumOverflows()
 	default:
 		return errors.New(message)
 	}
@@ -161,7 +165,7 @@ func (c *connection) choices(message string) string {
 
 // readSignature learns the names of the results and of the parameters, from the statement as it was written.
 func (c *connection) readSignature() error {
-	stmt, err := c.prepare(c.text.written)
+	stmt, err := c.prepare(c.text.ForSQLite())
 	if err != nil {
 		return err
 	}

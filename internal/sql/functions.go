@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,39 +24,81 @@ func (tr *trace) call(at int, r registers) origins {
 		count = in.p5
 	}
 	args := r.span(in.p2, max(count, 0))
-	switch name {
+	all := origins(slices.Concat(args...))
+	if _, isProbe := tr.text.probes[name]; isProbe {
+		isVoid := func(o *origin) bool { return o.kind() == record.Null && !o.typ.Open }
+		tr.text.probes[name] = tr.text.probes[name].with(slices.DeleteFunc(all, isVoid))
+		return args[0]
+	}
+	switch name = strings.TrimPrefix(strings.TrimPrefix(name, fractionPrefix), tryPrefix); name {
 	case "min", "max":
-		return tr.extreme(at, name, count, r)
-	case "first_value", "last_value", "nth_value", "lead", "lag":
+		return tr.extreme(at, count, r)
+	case "first_value", "last_value", "nth_value", onlyRow, onlyValue, "lead", "lag":
 		return r[in.p2]
 	case "nullif":
-		tr.mark(args[0].with(args[1]), comparedAsNumber)
+		tr.mark(all, neededAsNumber)
 		return args[0]
 	case "abs":
-		if args[0].hasDecimal() {
-			tr.mark(args[0], computed)
+		if tr.mark(all, neededAsNumber); all.hasDecimal() {
 			return args[0]
 		}
-		return tr.arithmetic(args[0], computed)
-	case "ceil", "ceiling", "floor", "trunc":
-		return tr.arithmetic(args[0], computed)
-	case "sum", trialSum:
-		if !args[0].hasDecimal() {
-			return tr.arithmetic(args[0], computed)
-		}
-		tr.sumsDecimalsAsFloats = tr.sumsDecimalsAsFloats || name == "sum"
-		tr.trialSumsDecimals = tr.trialSumsDecimals || name == trialSum
-		fallthrough
-	case exactSum, exactAdd, exactSubtract, exactMultiply:
+		return sameSort(all)
+	case "ceil", "ceiling", "floor", "trunc", toNumber:
+		tr.mark(all, neededAsNumber)
+		return sameSort(all)
+	case "div", toInteger, toPosition, toLength, toBoolean, "sign":
+		tr.mark(all, neededAsNumber)
+		return anInteger
+	case toNumberIfAny:
+		return anything
+	case "+", "-", "*", "%", "sum", "round":
+		return tr.computed(at, name, args)
+	case exactSum, exactAdd, exactSubtract, exactMultiply, exactRemainder, exactRound:
 		return tr.exactResult(at, name, args)
 	default:
-		return tr.plainResult(name, slices.Concat(args...))
+		return plainResult(name, all)
 	}
 }
 
+// computed is call for what depends on its operands' types. While probing, it stands for the function that will replace it.
+func (tr *trace) computed(at int, name string, args []origins) origins {
+	if name == "round" {
+		args = args[:1]
+	}
+	switch all := origins(slices.Concat(args...)); {
+	case len(args) == 2 && addsDays(name, args[0], args[1]):
+		return aDate
+	case len(args) == 2 && slices.ContainsFunc(all, (*origin).isFloat):
+		return aFloat
+	case all.hasDecimal():
+		return tr.exactResult(at, cmp.Or(exactOperators[name], "decimal_"+name), args)
+	case len(args) == 2 && all.has(record.Decimal):
+		return aFraction
+	default:
+		return sameSort(all)
+	}
+}
+
+// sameSort returns the origins of numbers that are integers if computed from integers, and floats if from floats.
+func sameSort(operands origins) (results origins) {
+	for _, o := range operands {
+		switch {
+		case o.typ.Kind == record.Bool, o.typ.Kind == record.Int:
+			results = results.with(anInteger)
+		case o.isFloat():
+			results = results.with(aFloat)
+		case o.typ.Kind == record.Float:
+			results = results.with(aFraction)
+		default:
+			results = results.with(aNumber)
+		}
+	}
+	return results
+}
+
 // extreme is call for min and max. An instruction does not say how many arguments their scalar forms have.
-func (tr *trace) extreme(at int, name string, count int, r registers) (values origins) {
-	if counts := tr.text.argumentCounts(name); count < 0 && len(counts) > 0 {
+func (tr *trace) extreme(at, count int, r registers) (values origins) {
+	if counts := tr.text.extremeCounts; count < 0 && len(counts) > 0 {
 		if count = slices.Max(counts); count != slices.Min(counts) {
 			values = anything
 		}
@@ -71,7 +114,6 @@ func (tr *trace) extreme(at int, name string, count int, r registers) (values or
 func (tr *trace) exactResult(at int, name string, args []origins) origins {
 	result, scale, digits, known := tr.madeAt(at), 0, sparkDigits, true
 	for _, arg := range args {
-		tr.mark(arg, readAsNumber)
 		typ := arg.commonType()
 		known = known && !typ.Open && (typ.Kind == record.Decimal || typ.Kind <= record.Int)
 		if digits = max(digits, typ.Precision); name == exactMultiply {
@@ -80,8 +122,8 @@ func (tr *trace) exactResult(at int, name string, args []origins) origins {
 			scale = max(scale, typ.Scale)
 		}
 	}
-	result.name, result.typ = "that "+strings.Replace(name, exactSum, "sum", 1)+" gives", decimalType(digits, scale)
-	if !known || scale > sparkDigits {
+	result.name, result.typ = "a result", decimalType(digits, scale)
+	if !known || name == exactRound || scale > sparkDigits {
 		result.typ = anyDecimal
 	}
 	tr.exactResults = tr.exactResults.with(origins{result})
@@ -89,31 +131,34 @@ func (tr *trace) exactResult(at int, name string, args []origins) origins {
 }
 
 // plainResult is call for the functions whose result has one type.
-func (tr *trace) plainResult(name string, args origins) origins {
+func plainResult(name string, args origins) origins {
 	switch name {
 	case "count", "length", "octet_length", "instr", "unicode", "like", "glob", "regexp", "regexpi", "random", "row_number",
 		"rank", "dense_rank", "ntile", "json_array_length", "json_valid":
 		return anInteger
-	case "sign":
-		tr.mark(args, computed)
-		return anInteger
-	case "round", "mod", "total":
-		tr.mark(args, rounded)
+	case "/", toDouble, "avg", "total", "pow", "power", "atan2", "ln", "log", "log2", "log10", "julianday", "percent_rank", "cume_dist", "pi":
 		return aFloat
-	case "avg", "pow", "power", "sqrt", "exp", "ln", "log", "log2", "log10", "degrees", "radians", "sin", "cos", "tan",
-		"asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh":
-		tr.mark(args, readAsNumber)
-		return aFloat
-	case "julianday", "percent_rank", "cume_dist", "pi":
-		return aFloat
+	case "unixepoch":
+		return aNumber
+	case dayPrefix + "+", dayPrefix + "-":
+		return aDate
+	case "date", "current_date", toDate:
+		return aDateText
+	case "time", "current_time", toTime:
+		return aTimeText
+	case "datetime", "current_timestamp", toTimestamp:
+		return aTimestampText
 	case "lower", "upper", "trim", "ltrim", "rtrim", "replace", "concat", "concat_ws", "group_concat", "string_agg", "printf",
-		"format", "char", "hex", "quote", "typeof", "date", "time", "datetime", "strftime", "json", "json_array",
+		"format", "char", "hex", integerHex, "quote", "typeof", "strftime", "json", "json_array",
 		"json_object", "json_type", "json_group_array", "json_group_object", "->":
 		return aString
 	case "substr", "substring":
-		if !slices.ContainsFunc(args, func(o *origin) bool { return o.typ.Open || o.typ.Kind == record.Bytes }) {
+		if !args.hasUnknown() && !args.has(record.Bytes) {
 			return aString
 		}
+	}
+	if realFunctions[name] != nil {
+		return aFloat
 	}
 	return anything
 }

@@ -11,9 +11,6 @@ import (
 const (
 	blobAffinity = 'A' + iota
 	textAffinity
-	numericAffinity
-	integerAffinity
-	realAffinity
 
 	affinityBits = 0x47
 )
@@ -24,10 +21,10 @@ func (tr *trace) step(at int, r registers) {
 	case "Integer", "Int64", "Count", "Sequence", "NewRowid", "Rowid", "IdxRowid", "ZeroOrNull":
 		r[in.p2] = anInteger
 	case "Real":
-		r[in.p2] = aFloat
+		r[in.p2] = aFraction
 	case "String8", "String":
-		if r[in.p2] = aString; tr.long[in.p4] != nil {
-			r[in.p2] = origins{tr.long[in.p4]}
+		if r[in.p2] = aString; tr.text.long[in.p4] != nil {
+			r[in.p2] = origins{tr.text.long[in.p4]}
 		}
 	case "Variable":
 		r[in.p2] = origins{tr.bound[in.p1-1].origin}
@@ -66,26 +63,25 @@ func (r registers) copy(from, to, count int) {
 // operate is step for SQL's operators.
 func (tr *trace) operate(in instruction, r registers) {
 	switch in.op {
-	case "Add", "Subtract", "Multiply", "Divide", "Remainder":
-		r[in.p3] = tr.arithmetic(r[in.p1].with(r[in.p2]), rounded)
+	case "Add", "Subtract": // the query's own are functions
+		tr.mark(r[in.p1].with(r[in.p2]), inRange)
+		r[in.p3] = sameSort(r[in.p1].with(r[in.p2]))
 	case "BitAnd", "BitOr", "ShiftLeft", "ShiftRight", "And", "Or":
-		tr.mark(r[in.p1].with(r[in.p2]), computed)
+		tr.mark(r[in.p1].with(r[in.p2]), neededAsNumber)
 		r[in.p3] = anInteger
 	case "Not", "BitNot", "IsTrue":
-		tr.mark(r[in.p1], computed)
+		tr.mark(r[in.p1], neededAsNumber)
 		r[in.p2] = anInteger
-	case "If", "IfNot":
-		tr.mark(r[in.p1], readAsNumber)
 	case "AddImm":
 		r[in.p1] = anInteger
 	case "Concat":
 		r[in.p3] = aString
 	case "Cast":
-		r[in.p1] = tr.cast(r[in.p1], in.p2)
+		r[in.p1] = cast(in.p2)
 	case "Affinity":
 		tr.applyAffinities(in.p4, r.span(in.p1, in.p2))
 	case "Eq", "Ne", "Lt", "Le", "Gt", "Ge":
-		tr.compare(in, r[in.p1].with(r[in.p3]))
+		tr.compare(in, r[in.p1], r[in.p3])
 	case "Compare":
 		for i := range in.p3 {
 			tr.order(r[in.p1+i].with(r[in.p2+i]), decimalCollation) // its sorter has the collation
@@ -93,54 +89,43 @@ func (tr *trace) operate(in instruction, r registers) {
 	}
 }
 
-func (tr *trace) compare(in instruction, both origins) {
-	affinity := in.p5 & affinityBits
+func (tr *trace) compare(in instruction, a, b origins) {
+	affinity, both := in.p5&affinityBits, a.with(b)
 	if !strings.HasPrefix(in.p4, decimalCollation) || affinity > textAffinity || affinity < textAffinity && !both.allDigits() {
-		tr.mark(both, comparedAsNumber)
+		tr.mark(both, neededAsNumber)
 	}
-	if affinity == textAffinity && in.op != "Eq" && in.op != "Ne" && slices.ContainsFunc(both, (*origin).isNumeric) {
-		tr.mark(both, rankedAsText)
+	if in.op == "Eq" || in.op == "Ne" {
+		tr.match(a, b, affinity <= textAffinity)
 	}
 }
 
-// arithmetic returns the origins of numbers that are computed from operands, and keep their sort.
-func (tr *trace) arithmetic(operands origins, u use) (results origins) {
-	tr.mark(operands, u)
-	for _, o := range operands {
-		switch o.typ.Kind {
-		case record.Bool, record.Int:
-			results = results.with(anInteger)
-		case record.Float:
-			results = results.with(aFloat)
-		default:
-			results = results.with(anything)
+// match notes an equality of different types, as USING leaves it, or a translation that keeps a lookup.
+func (tr *trace) match(a, b origins, asText bool) {
+	for range 2 {
+		if a, b = b, a; a.are(record.Date) {
+			tr.mark(b, metByDates)
+		} else if asText && len(a) > 0 && a.all((*origin).isNumeric) && b.are(record.String) {
+			tr.mark(b, metByNumbers)
 		}
 	}
-	return results
 }
 
-func (tr *trace) cast(values origins, affinity int) origins {
+// cast is for the three casts that a translation leaves.
+func cast(affinity int) origins {
 	switch affinity {
 	case blobAffinity:
 		return aBlob
 	case textAffinity:
 		return aString
-	case integerAffinity:
-		tr.mark(values, computed)
-		return anInteger
-	case realAffinity:
-		tr.mark(values, readAsNumber)
-		return aFloat
 	default:
-		tr.mark(values, computed)
-		return values.with(anything)
+		return anInteger
 	}
 }
 
 func (tr *trace) applyAffinities(letters string, values []origins) {
 	for i := range min(len(letters), len(values)) {
 		if letters[i] > textAffinity {
-			tr.mark(values[i], comparedAsNumber)
+			tr.mark(values[i], neededAsNumber)
 		}
 	}
 }
@@ -148,7 +133,7 @@ func (tr *trace) applyAffinities(letters string, values []origins) {
 // order notes that values are put in order under a collation, with no conversion.
 func (tr *trace) order(values origins, collation string) {
 	if !strings.Contains(collation, decimalCollation) || !values.allDigits() {
-		tr.mark(values, comparedAsNumber)
+		tr.mark(values, neededAsNumber)
 	}
 }
 
@@ -189,10 +174,13 @@ func (tr *trace) store(at int, r registers) {
 // probe notes that keys are looked up. The keys that are there may have been turned into text for it.
 func (tr *trace) probe(in *contents, keys []origins) {
 	for i, key := range keys {
+		if i < len(in.row.fields) {
+			tr.match(key, in.row.fields[i], false)
+		}
 		if i < len(in.collations) && strings.Contains(in.collations[i], decimalCollation) {
 			tr.order(key, decimalCollation)
-		} else if tr.mark(key, comparedAsNumber); i < len(in.row.fields) {
-			tr.mark(in.row.fields[i], comparedAsNumber)
+		} else if tr.mark(key, neededAsNumber); i < len(in.row.fields) {
+			tr.mark(in.row.fields[i], neededAsNumber)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hfmt/hfmt/record"
@@ -10,6 +11,9 @@ import (
 type origin struct {
 	name string
 	typ  *record.Type
+	// meaning is the kind that values stand for in the query, where the result's type is another.
+	meaning  record.Kind
+	isColumn bool
 	// asDigits says that decimals reach SQLite as text under the decimal collation, which holds
 	// any of them. Otherwise they are SQLite's numbers, which mix freely with others.
 	asDigits bool
@@ -26,7 +30,17 @@ var (
 	aFloat    = origins{{typ: &record.Type{Kind: record.Float}}}
 	aString   = origins{{typ: &record.Type{Kind: record.String}}}
 	aBlob     = origins{{typ: &record.Type{Kind: record.Bytes}}}
+	aBoolean  = origins{{typ: &record.Type{Kind: record.Bool}}}
 	anything  = origins{{typ: &record.Type{Open: true}}}
+	// aNumber is an integer or a float, as only the data shows.
+	aNumber = origins{{typ: anything[0].typ, meaning: record.Float}}
+	// aFraction is a literal such as 0.1, which is a decimal to Spark, or what is computed from it and integers.
+	aFraction = origins{{typ: aFloat[0].typ, meaning: record.Decimal}}
+	aDate     = origins{{typ: &record.Type{Kind: record.Date}}}
+	// SQLite's date functions give text.
+	aDateText      = origins{{typ: aString[0].typ, meaning: record.Date}}
+	aTimeText      = origins{{typ: aString[0].typ, meaning: record.Time}}
+	aTimestampText = origins{{typ: aString[0].typ, meaning: record.Timestamp}}
 )
 
 // anyDecimal is the type of decimals whose scale only the data shows.
@@ -39,12 +53,14 @@ func decimalType(precision, scale int) *record.Type {
 	return &record.Type{Kind: record.Decimal, Precision: min(max(precision, scale), record.MaxPrecision), Scale: scale}
 }
 
-func (o *origin) isDecimal() bool { return o.typ.Kind == record.Decimal }
+func (o *origin) kind() record.Kind { return cmp.Or(o.meaning, o.typ.Kind) }
+func (o *origin) isDecimal() bool   { return o.typ.Kind == record.Decimal }
+func (o *origin) isFloat() bool     { return o.typ.Kind == record.Float && o.meaning == record.Null }
+func (o *origin) isNumber() bool    { return o.kind() >= record.Bool && o.kind() <= record.Decimal }
+func (o *origin) isUnknown() bool   { return o.kind() == record.Null && o.typ.Open }
 
 // isNumeric reports whether SQLite has the values as numbers.
-func (o *origin) isNumeric() bool {
-	return o.typ.Kind >= record.Bool && o.typ.Kind <= record.Decimal && !o.asDigits
-}
+func (o *origin) isNumeric() bool { return o.isNumber() && !o.asDigits }
 
 // isText reports whether SQLite has the values as text, compared byte by byte.
 func (o *origin) isText() bool { return o.typ.Kind >= record.String && o.typ.Kind != record.Bytes }
@@ -78,9 +94,20 @@ func (s origins) with(others origins) origins {
 }
 
 func (s origins) hasDecimal() bool { return slices.ContainsFunc(s, (*origin).isDecimal) }
+func (s origins) hasUnknown() bool { return slices.ContainsFunc(s, (*origin).isUnknown) }
+func (s origins) allDigits() bool  { return s.all(func(o *origin) bool { return o.asDigits }) }
 
-func (s origins) allDigits() bool {
-	return !slices.ContainsFunc(s, func(o *origin) bool { return !o.asDigits })
+func (s origins) all(holds func(*origin) bool) bool {
+	return !slices.ContainsFunc(s, func(o *origin) bool { return !holds(o) })
+}
+
+func (s origins) has(kinds ...record.Kind) bool {
+	return slices.ContainsFunc(s, func(o *origin) bool { return slices.Contains(kinds, o.kind()) })
+}
+
+// are reports whether there are values, and all are of the given kinds.
+func (s origins) are(kinds ...record.Kind) bool {
+	return len(s) > 0 && s.all(func(o *origin) bool { return slices.Contains(kinds, o.kind()) })
 }
 
 // commonType returns a type that holds the values of every origin.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/hfmt/hfmt/internal/sql/syntax"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -59,7 +60,7 @@ func (v *virtualTable) BestIndex(info *sqlite3.IndexInfo) error {
 	}
 	if !v.c.plain {
 		p.takeConditions(info)
-		p.takeOrder(info, v.c.text.has("order"))
+		p.takeOrder(info, slices.Contains(v.c.text.Words, "order"))
 	}
 	info.EstimatedCost, info.EstimatedRows = nominalRows, nominalRows
 	if len(p.keys) > 0 {
@@ -76,7 +77,7 @@ func (p *plan) takeConditions(info *sqlite3.IndexInfo) {
 		if !condition.Usable || condition.Column < 0 || condition.Op > sqlite3.INDEX_CONSTRAINT_IS || info.In(i, -1) {
 			continue
 		}
-		argument, binary := len(p.filters)+len(p.keys), foldName(info.Collation(i)) == "binary"
+		argument, binary := len(p.filters)+len(p.keys), syntax.Fold(info.Collation(i)) == "binary"
 		f := filter{column: condition.Column, op: condition.Op}
 		constant, err := info.RHSValue(i)
 		if err == nil {

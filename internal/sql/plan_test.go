@@ -92,15 +92,15 @@ func TestPlansAgreeWithSQLite(t *testing.T) {
 	}
 	for _, kind := range []string{"filter", "filter", "order", "group", "total", "join", "subquery"} {
 		t.Run(kind, func(t *testing.T) {
-			answered := 0
-			const queries = 60
-			for range queries {
+			// A query is refused if it compares text with a number or a date that it does not spell.
+			const wanted, mostTries = 40, 160
+			for tries, answered := 0, 0; answered < wanted; tries++ {
+				if tries == mostTries {
+					t.Fatalf("only %d of %d queries had an answer", answered, tries)
+				}
 				if query, ordered := kinds[kind](); agree(t, query, ordered, Options{Options: shuffle.Options{Memory: int64(g.IntN(2)) * 512}}, tables) {
 					answered++
 				}
-			}
-			if answered < queries*2/3 {
-				t.Errorf("only %d of %d queries had an answer", answered, queries)
 			}
 		})
 	}

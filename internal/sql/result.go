@@ -46,7 +46,7 @@ func (q *query) result() *engine.Source {
 			err = c.replaceAggregates(s)
 		}
 		if err == nil {
-			r.stmt, err = c.prepare(q.text.String())
+			r.stmt, err = c.prepare(q.text.translated)
 		}
 		if err != nil {
 			c.close()
@@ -146,8 +146,6 @@ func (r *resultReader) addValue(tree *record.Tree, c cell, t *record.Type) error
 		tree.AddFloat(t.Tag, c.float())
 	case c.kind == t.Kind:
 		tree.AddBytes(c.kind, t.Tag, c.bytes)
-	case c.kind == record.Float && t.Kind == record.Int:
-		return record.Errorf(record.ErrLossy, "an integer overflows 64 bits; %s, %s and %s are exact at any size", exactAdd, exactSubtract, exactMultiply)
 	case t.Kind == record.Float && string(c.bytes) == notANumber:
 		tree.AddFloat(t.Tag, math.NaN())
 	default:

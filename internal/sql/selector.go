@@ -1,8 +1,10 @@
 package sql
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/shuffle"
@@ -15,7 +17,7 @@ type selector struct {
 	cells      *fit.Cells
 	row        []record.Value // nil unless every row has its fields in order
 	maker      cellMaker
-	refusesNaN []bool // for each of the table's columns
+	holdsDates []bool // for each of the table's columns: it is text that is matched with dates
 	out        record.Batch
 	kept       []uint32 // each row's place in the batch that was read
 }
@@ -26,7 +28,7 @@ func newSelector(p *plan, tr *trace) *selector {
 		s.row = make([]record.Value, len(p.table.columns))
 	}
 	for _, column := range p.table.columns {
-		s.refusesNaN = append(s.refusesNaN, column.typ.Kind == record.Float && tr.uses[column]&(computed|rounded|readAsNumber) != 0)
+		s.holdsDates = append(s.holdsDates, column.typ.Kind == record.String && tr.uses[column]&metByDates != 0)
 	}
 	return s
 }
@@ -102,13 +104,22 @@ func (s *selector) addCells(row []record.Value) error {
 func (s *selector) cell(row []record.Value, column int) (cell, error) {
 	from := s.table.columns[column]
 	c, err := s.maker.of(from, row[column])
-	if c.kind == record.String && s.refusesNaN[column] {
-		err = record.Errorf(record.ErrLossy, "SQLite cannot compute with NaN; leave such rows out with WHERE %s <> 'NaN'", from.name)
+	if c.kind == record.String && s.holdsDates[column] {
+		err = s.checkDate(row[column])
 	}
 	if err != nil {
 		return c, record.InField(from.name, err)
 	}
 	return c, nil
+}
+
+// checkDate refuses text that would not equal the date that it spells.
+func (s *selector) checkDate(v record.Value) error {
+	days, err := v.ToDate()
+	if s.maker.buf = record.DateTime(days).AppendFormat(s.maker.buf[:0], time.DateOnly); err == nil && !bytes.Equal(s.maker.buf, v.Bytes()) {
+		return record.Errorf(record.ErrLossy, "%s is matched with dates, which are spelled as %s; write date(x), or give it a type with --columns", v.Describe(), s.maker.buf)
+	}
+	return err
 }
 
 // sortKey returns the function that orders rows of cells as SQLite would.

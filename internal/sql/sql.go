@@ -3,17 +3,22 @@
 // Each table is a virtual table. Other cores decode, filter and sort its rows, and
 // SQLite does the rest. SQLite has fewer types than records do, so the query's compiled
 // program is traced first, to learn which columns reach each result and each operator.
-// That gives the result its types, and shows where a decimal or a NaN would be lost.
+// That gives the result its types, and lets the statement be translated where SQLite
+// would compute or compare otherwise than Spark.
 package sql
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/ncruces/go-sqlite3"
+
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/shuffle"
+	"github.com/hfmt/hfmt/internal/sql/syntax"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -93,21 +98,20 @@ func (q *query) study(ctx context.Context) (settled bool, err error) {
 	if q.names == nil {
 		if err := c.readSignature(); err != nil {
 			return false, err
+		} else if err := c.probe(); err != nil {
+			return false, err
 		}
 	}
-	if q.trace, err = c.trace(q.text); err != nil {
+	if err := q.text.translate(false); err != nil {
 		return false, err
 	}
-	if q.text.spellTimestamps(q.tables) {
-		return false, nil
-	}
-	if adjusted, err := q.makeSumsExact(c); adjusted || err != nil {
+	if q.trace, err = c.trace(); err != nil {
 		return false, err
 	}
 	settled = !q.text.unquoteWhereNeeded(q.trace)
 	for _, t := range q.tables {
 		for _, column := range t.columns {
-			if column.asDigits && q.trace.uses[column]&(computed|comparedAsNumber) != 0 {
+			if column.asDigits && q.trace.uses[column]&neededAsNumber != 0 {
 				column.asDigits, settled = false, false
 			}
 		}
@@ -115,30 +119,22 @@ func (q *query) study(ctx context.Context) (settled bool, err error) {
 	return settled, nil
 }
 
-// makeSumsExact turns each sum of decimals into decimal_sum. The program does not
-// say which call an instruction came from, so each call is tried in turn.
-func (q *query) makeSumsExact(c *connection) (adjusted bool, err error) {
-	if !q.trace.sumsDecimalsAsFloats {
-		return false, nil
+// probe learns the types that the translation depends on, from a program that is traced and never run.
+func (c *connection) probe() error {
+	err := c.text.translate(true)
+	for name := range c.text.probes {
+		err = cmp.Or(err, c.db.CreateFunction(name, 1, functionFlags, func(sqlite3.Context, ...sqlite3.Value) {}))
 	}
-	for _, call := range q.text.calls("sum") {
-		written := call.text
-		call.text = trialSum
-		trial, err := c.trace(q.text)
-		if err != nil {
-			return false, err
-		}
-		if call.text = written; trial.trialSumsDecimals {
-			call.text, adjusted = exactSum, true
-		}
+	if err == nil && len(c.text.probes) > 0 {
+		_, err = c.trace()
 	}
-	return adjusted, nil
+	return err
 }
 
 func newTables(inputs []Table) ([]*table, error) {
 	tables := make([]*table, len(inputs))
 	for i, in := range inputs {
-		sameName := func(other Table) bool { return foldName(other.Name) == foldName(in.Name) }
+		sameName := func(other Table) bool { return syntax.Fold(other.Name) == syntax.Fold(in.Name) }
 		if in.Name == "" || strings.ContainsRune(in.Name, 0) {
 			return nil, record.Errorf(record.ErrUsage, "%q cannot name a table", in.Name)
 		} else if slices.ContainsFunc(inputs[:i], sameName) {
@@ -154,33 +150,19 @@ func newTables(inputs []Table) ([]*table, error) {
 	return tables, nil
 }
 
-// foldName gives names that SQLite takes for the same one spelling.
-func foldName(name string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, name)
-}
-
 // distinctNames numbers the names that repeat an earlier one: id, id_2.
 func distinctNames(names []string) []string {
 	written, taken := map[string]bool{}, map[string]bool{}
 	for _, name := range names {
-		written[foldName(name)] = true
+		written[syntax.Fold(name)] = true
 	}
 	distinct := make([]string, len(names))
 	for i, name := range names {
 		distinct[i] = name
-		for n := 2; taken[foldName(distinct[i])] || n > 2 && written[foldName(distinct[i])]; n++ {
+		for n := 2; taken[syntax.Fold(distinct[i])] || n > 2 && written[syntax.Fold(distinct[i])]; n++ {
 			distinct[i] = fmt.Sprintf("%s_%d", name, n)
 		}
-		taken[foldName(distinct[i])] = true
+		taken[syntax.Fold(distinct[i])] = true
 	}
 	return distinct
-}
-
-func quoteName(name string) string {
-	return `"` + strings.NewReplacer(`"`, `""`, "\x00", "\ufffd").Replace(name) + `"`
 }

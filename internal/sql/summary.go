@@ -3,6 +3,7 @@ package sql
 import (
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -184,6 +185,9 @@ func (s *summarizer) addPair(row []record.Value) error {
 			c, err := s.cell(row, a.column)
 			if err != nil {
 				return err
+			}
+			if c.kind == record.String && s.table.columns[a.column].typ.Kind == record.Float {
+				c = floatCell(math.NaN())
 			}
 			c.addTo(&rows.Tree)
 			count++

@@ -6,6 +6,7 @@ import (
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/output"
+	"github.com/hfmt/hfmt/internal/sql/syntax"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -48,7 +49,7 @@ func (t *table) describe(c *connection) (err error) {
 	}
 	for i, name := range distinctNames(names) {
 		typ := fields[i].Type
-		t.columns = append(t.columns, &origin{name: name, typ: typ, asDigits: typ.Kind == record.Decimal && typ.Precision > floatDigits})
+		t.columns = append(t.columns, &origin{name: name, typ: typ, isColumn: true, asDigits: typ.Kind == record.Decimal && typ.Precision > floatDigits})
 	}
 	return nil
 }
@@ -70,7 +71,7 @@ func (t *table) declare(c *connection) error {
 	}
 	definitions := make([]string, len(t.columns))
 	for i, column := range t.columns {
-		definitions[i] = quoteName(column.name) + " " + column.declaration()
+		definitions[i] = syntax.Quote(column.name) + " " + column.declaration()
 	}
 	return c.explain(c.db.DeclareVTab("CREATE TABLE x(" + strings.Join(definitions, ",") + ")"))
 }

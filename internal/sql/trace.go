@@ -12,11 +12,10 @@ import (
 type use uint8
 
 const (
-	comparedAsNumber use = 1 << iota // where digits in text would be in the wrong order
-	computed                         // by what needs a number, but rounds no decimal or is asked to
-	rounded                          // by arithmetic, which SQLite does in floats
-	rankedAsText                     // against a number, which SQLite turns into text
-	readAsNumber                     // by what takes digits in text, but not NaN
+	neededAsNumber use = 1 << iota // where digits in text would be in the wrong order, or be no number
+	inRange                        // of a window's frame, which SQLite computes in floats
+	metByNumbers                   // in a comparison of SQLite's own, which does not take text for the number that it spells
+	metByDates                     // likewise
 )
 
 // trace is what a program does with each origin of values, on any path through it.
@@ -24,7 +23,6 @@ type trace struct {
 	program
 	successors [][]int
 	text       *statement
-	long       map[string]*origin
 	plans      []*plan
 	bound      []boundValue
 	tables     map[int]*table // by cursor
@@ -32,8 +30,6 @@ type trace struct {
 	uses         map[*origin]use
 	results      []origins
 	exactResults origins // of decimal_sum and its kin
-	// sumsDecimalsAsFloats is about calls of sum, and trialSumsDecimals about the one that was renamed.
-	sumsDecimalsAsFloats, trialSumsDecimals bool
 
 	made    map[int]*origin // by the instruction at an address
 	cursors map[int]*contents
@@ -50,13 +46,13 @@ type contents struct {
 	register   int      // that holds its one row, if it is a pseudo-table
 }
 
-func (c *connection) trace(text *statement) (*trace, error) {
-	p, err := c.compile(text.String())
+func (c *connection) trace() (*trace, error) {
+	p, err := c.compile(c.text.translated)
 	if err != nil {
 		return nil, err
 	}
 	tr := &trace{
-		program: p, successors: p.successors(), text: text, long: text.longNumbers(), plans: c.plans, bound: c.bound,
+		program: p, successors: p.successors(), text: c.text, plans: c.plans, bound: c.bound,
 		tables: map[int]*table{}, uses: map[*origin]use{}, made: map[int]*origin{}, cursors: map[int]*contents{},
 	}
 	for _, at := range p.find("VFilter") {
@@ -178,13 +174,17 @@ func (tr *trace) reads(t *table, column int) bool {
 
 // refusal returns an error if the program would give a wrong answer unseen.
 func (tr *trace) refusal() error {
-	if name, found := tr.first(rounded, record.Decimal); found {
-		return record.Errorf(record.ErrUsage, "SQLite computes in floats, which would round the decimal %s; "+
-			"use decimal_add(x, y), decimal_sub(x, y) or decimal_mul(x, y), which are exact, or CAST(x AS REAL)", name)
+	for _, kind := range []record.Kind{record.Decimal, record.String, record.Date, record.Time, record.Timestamp} {
+		if name, found := tr.first(inRange, kind); found {
+			return record.Errorf(record.ErrUsage, "a RANGE with an offset needs integers or floats, and %s is a %s; "+
+				"order by CAST(x AS REAL), julianday(x) or unixepoch(x)", name, kind)
+		}
 	}
-	if name, found := tr.first(rankedAsText, record.String); found {
-		return record.Errorf(record.ErrUsage, "the column %s is text, and as text '9' is more than 16; "+
-			"write CAST(%[1]s AS REAL), give it a type with --columns, or put the number in quotes", name)
+	if name, found := tr.first(metByNumbers, record.String); found {
+		return record.Errorf(record.ErrUsage, "the column %s is text, and is joined with numbers; write CAST(%[1]s AS INTEGER), or give it a type with --columns", name)
+	}
+	if name, found := tr.first(metByDates, record.Timestamp); found {
+		return record.Errorf(record.ErrUsage, "the column %s has timestamps, and is joined with dates; write the condition with ON", name)
 	}
 	return nil
 }
