@@ -22,7 +22,7 @@ func (w *window) Decode(b *record.Batch) error {
 	d.transcode = w.Transcode
 	for d.room = w.room; w.span < len(b.Values); w.span, w.pickle = w.span+1, 0 {
 		value := b.Value(w.span)
-		pickles, err := d.wrapper.ByteArrays(value, w.Limits)
+		pickles, err := d.pickles.find(value, w.Limits)
 		for ; w.pickle < len(pickles) && err == nil; w.pickle++ {
 			if d.room < 0 {
 				return nil

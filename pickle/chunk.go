@@ -3,7 +3,6 @@ package pickle
 import (
 	"cmp"
 
-	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -13,7 +12,7 @@ type Chunk struct {
 	stored  *record.Batch // whole records of a pickle file, in place of elements
 	code    encoder
 	ends    []int // of each element in code.buf
-	wrapper javaser.Parser
+	pickles pickleFinder
 }
 
 // Encode replaces the chunk's content with b's records. b must stay valid until the chunk has been written.
@@ -47,9 +46,8 @@ func (c *Chunk) add(rec record.Record) error {
 
 // keep takes a pickle file's records as they are, once it has seen that they hold whole pickles.
 func (c *Chunk) keep(b *record.Batch, limits record.Limits) error {
-	defer c.wrapper.Reset()
 	for i := range b.Values {
-		pickles, err := c.wrapper.ByteArrays(b.Value(i), limits)
+		pickles, err := c.pickles.find(b.Value(i), limits)
 		for _, s := range pickles {
 			if s.End == s.Start || b.Value(i)[s.End-1] != opStop {
 				err = truncated()

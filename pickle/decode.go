@@ -5,14 +5,15 @@ import (
 	"math"
 	"sync"
 
-	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/record"
 )
 
 // decoder turns pickles into values. It is reused, so decoding allocates nothing once it has warmed up.
 type decoder struct {
 	machine
-	wrapper javaser.Parser
+	pickles pickleFinder
+	plain   plainReader
+	varied  bool // a pickle was not plain, so neither are the next likely to be
 
 	tree *record.Tree
 	base int   // where the pickle starts in the tree's lent bytes; negative if it is not there
@@ -21,23 +22,23 @@ type decoder struct {
 
 	transcode func(dst, src []byte) ([]byte, error) // of Python 2's str, if not nil
 
-	visits []visit // empty unless the pickle shares containers
-	zone   zone    // the last tzinfo that was met
-	spare  record.Tree
-	detail []byte
+	visits  []visit
+	visited []uint32 // for each container, its number among the visits; empty unless the pickle shares some
+	zone    zone     // the last tzinfo that was met
+	spare   record.Tree
+	detail  []byte
 }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
 func newDecoder(t *record.Tree, limits record.Limits) *decoder {
 	d := decoders.Get().(*decoder)
-	d.tree, d.limits, d.base, d.room = t, limits, -1, math.MaxInt64
+	d.tree, d.limits, d.base, d.room, d.varied = t, limits, -1, math.MaxInt64, false
 	return d
 }
 
 func (d *decoder) release() {
 	d.tree, d.data, d.transcode = nil, nil, nil
-	d.wrapper.Reset()
 	decoders.Put(d)
 }
 
@@ -82,6 +83,13 @@ func Decode(t *record.Tree, data []byte, limits record.Limits) (record.Ref, erro
 // addBatch adds the elements of one of Spark's pickles, which holds a list of them,
 // as records, from the given one on. If d.room runs out it returns the next, and otherwise 0.
 func (d *decoder) addBatch(rows *record.Rows, data []byte, first int) (next int, err error) {
+	if mark := rows.Next(); first == 0 && !d.varied {
+		if d.plain.read(rows, data, d.base, d.limits) {
+			return 0, nil
+		}
+		rows.Rewind(mark)
+		d.varied = true
+	}
 	v, err := d.load(data)
 	if err != nil {
 		return 0, err
@@ -124,7 +132,7 @@ func (d *decoder) addPart(v item) record.Ref {
 		return d.tree.AddInt(record.Plain, v.int())
 	case v.kind == kindStr && d.isLent(v):
 		return d.tree.AddLent(record.String, record.Plain, d.span(v))
-	case len(d.visits) == 0:
+	case len(d.visited) == 0:
 		return d.add(v, 0)
 	}
 	visit := d.visitOf(v)

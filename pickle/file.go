@@ -57,6 +57,50 @@ func HasMagic(value []byte) bool {
 		size > 2 && (uint64(size) > uint64(len(rest)) || rest[size-1] == opStop)
 }
 
+// pickleFinder finds the pickles in a record's value.
+type pickleFinder struct {
+	spans  []record.Span
+	parser javaser.Parser
+}
+
+// find returns their places in value, which are valid until the next call.
+func (f *pickleFinder) find(value []byte, limits record.Limits) ([]record.Span, error) {
+	if f.findAsSparkWrites(value) {
+		return f.spans, nil
+	}
+	defer f.parser.Reset()
+	spans, err := f.parser.ByteArrays(value, limits)
+	f.spans = append(f.spans[:0], spans...)
+	return f.spans, err
+}
+
+// findAsSparkWrites spares the parser a value that has just the layout in the package's comment.
+func (f *pickleFinder) findAsSparkWrites(value []byte) bool {
+	rest := value
+	lengthAfter := func(start string) int64 {
+		if len(rest) < len(start)+lengthSize || string(rest[:len(start)]) != start {
+			return -1
+		}
+		length := binary.BigEndian.Uint32(rest[len(start):])
+		rest = rest[len(start)+lengthSize:]
+		return int64(length)
+	}
+	if lengthAfter("") != int64(len(value)-lengthSize) {
+		return false
+	}
+	count := lengthAfter(arrayStart)
+	f.spans = f.spans[:0]
+	for start := firstStart; count > 0; count, start = count-1, laterStart {
+		size := lengthAfter(start)
+		if size < 0 || size > int64(len(rest)) {
+			return false
+		}
+		at := uint32(len(value) - len(rest))
+		f.spans, rest = append(f.spans, record.Span{Start: at, End: at + uint32(size)}), rest[size:]
+	}
+	return count == 0 && len(rest) == 0
+}
+
 // Encoding is the record.Encoding of a pickle file's records, each of which
 // holds many elements: a batch that has it is Packed. A plain 2-tuple is a pair.
 type Encoding struct {

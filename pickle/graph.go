@@ -47,6 +47,9 @@ func (v item) isBinary() bool { return v.kind >= kindPython2Str && v.kind <= kin
 func (v item) int() int64     { return int64(v.word) }
 func (v item) float() float64 { return math.Float64frombits(v.word) }
 
+// hasChildren reports whether v is a container or an object, and not an empty one that can never change.
+func (v item) hasChildren() bool { return v.kind >= kindList || v.kind >= kindTuple && v.size > 0 }
+
 // run is the children of a list, dict or set, with room to grow.
 type run struct{ start, size, room int }
 

@@ -52,6 +52,11 @@ func TestBadPicklesAreRefusedInLittleMemory(t *testing.T) {
 		"too deep":            {listOf(nested(1001)), record.ErrLimit, "--max-depth"},
 		"deep and shared":     {listOf(nested(50_000) + "2"), record.ErrLimit, "--max-depth"},
 		"deep calls":          {listOf(strings.Repeat("cm\nf\n", 2000) + "N" + strings.Repeat("\x85R", 2000)), record.ErrLimit, "--max-depth"},
+		"far too deep":        {listOf(nested(1 << 20)), record.ErrLimit, "--max-depth"},
+		"deep tuples":         {listOf("N" + strings.Repeat("\x85\x94", 4<<20)), record.ErrLimit, "--max-depth"},
+		"deep marks":          {listOf(strings.Repeat("(", 4<<20) + strings.Repeat("l", 4<<20)), record.ErrLimit, "--max-depth"},
+		"deep over doubling":  {listOf(longText(1<<20) + "N" + strings.Repeat("2\x86", 23) + strings.Repeat("\x85", 1500)), record.ErrLimit, "--max-depth"},
+		"large, at the depth": {listOf(longText(1<<20) + nested(1000) + strings.Repeat("N0", 5000)), nil, ""},
 		"huge integer":        {listOf("\x8b\x00\x00\x10\x00" + strings.Repeat("\x01", 1<<20)), record.ErrLimit, "--max-record-size"},
 		"claimed length":      {listOf("\x8e\xff\xff\xff\xff\xff\xff\xff\x7f"), record.ErrTruncated, "truncated"},
 		"claimed memo":        {listOf("K\x01r\xff\xff\xff\x7fj\xff\xff\xff\x7f"), nil, ""},
@@ -148,5 +153,20 @@ func TestElementsThatShareMuchComeAFewAtATime(t *testing.T) {
 	}
 	if count != 2*elements || !strings.Contains(err.Error(), "cycle") {
 		t.Errorf("%d records, then %v", count, err)
+	}
+}
+
+func TestElementsThatComeAFewAtATimeAreLimitedTogether(t *testing.T) {
+	shared := longText(1<<20) + "0N" + strings.Repeat("2\x86", 18) + "\x940"
+	file, err := write(nil, wrap(record.Limits{}, listOf(shared+strings.Repeat("h\x00\x85", 100_000))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := pickle.NewReader(bytes.NewReader(file), nil)
+	if err == nil {
+		_, err = r.Next()
+	}
+	if !errors.Is(err, record.ErrLimit) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -31,6 +31,11 @@ func truncated() error {
 // run returns the pickle's value.
 func (m *machine) run(data []byte) (item, error) {
 	m.start(data)
+	if len(data) >= largePickle {
+		if err := m.skim(); err != nil {
+			return item{}, err
+		}
+	}
 	for {
 		m.runCommon()
 		if m.pos >= len(data) {
@@ -51,13 +56,6 @@ func (m *machine) run(data []byte) (item, error) {
 			return item{}, err
 		}
 	}
-}
-
-func littleEndian(b []byte) (n uint64) {
-	for i, c := range b {
-		n |= uint64(c) << (8 * i)
-	}
-	return n
 }
 
 func (m *machine) start(data []byte) {

@@ -1,5 +1,7 @@
 package pickle
 
+import "github.com/hfmt/hfmt/record"
+
 // put stores the top of the stack as memo entry n.
 func (m *machine) put(n uint64) {
 	// Python 2 counts from 1; any wider gap would allocate on the word of the pickle.
@@ -44,6 +46,10 @@ func (m *machine) share(v item) item {
 
 // needsMeasuring reports whether sharing could make a cycle, or grow the pickle much.
 func (m *machine) needsMeasuring() bool {
+	return m.sharesContainer || growsMuch(m.sharedBytes, len(m.data), m.limits)
+}
+
+func growsMuch(sharedBytes int64, size int, limits record.Limits) bool {
 	const harmless = 4 // times the pickle's size: the keys of dicts come to less
-	return m.sharesContainer || m.sharedBytes > int64(len(m.data))*int64(min(harmless, m.limits.MaxExpansion()-1))
+	return sharedBytes > int64(size)*int64(min(harmless, limits.MaxExpansion()-1))
 }

@@ -11,6 +11,18 @@ import (
 	"github.com/hfmt/hfmt/internal/python"
 )
 
+func littleEndian(b []byte) (n uint64) {
+	for i, c := range b {
+		n |= uint64(c) << (8 * i)
+	}
+	return n
+}
+
+func signedLittleEndian(b []byte) int64 {
+	unused := uint(64 - 8*len(b))
+	return int64(littleEndian(b)<<unused) >> unused
+}
+
 // pushLong pushes an integer of n bytes, little-endian in two's complement.
 func (m *machine) pushLong(n uint64) error {
 	if err := m.pushBytes(kindBytes, n); err != nil {
@@ -18,8 +30,7 @@ func (m *machine) pushLong(n uint64) error {
 	}
 	b := m.bytes(m.popN(1)[0])
 	if n <= 8 {
-		unused := 64 - 8*n
-		m.push(item{kind: kindInt, word: uint64(int64(littleEndian(b)<<unused) >> unused)})
+		m.push(item{kind: kindInt, word: uint64(signedLittleEndian(b))})
 		return nil
 	}
 	bigEndian := slices.Clone(b)

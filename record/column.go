@@ -19,6 +19,16 @@ func (t *Tree) AddColumn(n int) Column {
 // SetNull makes value i a Null.
 func (c Column) SetNull(i int) { c[i] = node{} }
 
+// SetBool makes value i a Bool.
+func (c Column) SetBool(i int, b bool) {
+	if c[i] = (node{head: head{kind: Bool}}); b {
+		c[i].word = 1
+	}
+}
+
+// SetEmpty makes value i a container with no children, which [Tree.End] can give it later.
+func (c Column) SetEmpty(i int, kind Kind, tag Tag) { c[i] = node{head: head{kind: kind, tag: tag}} }
+
 // SetInt makes value i an Int.
 func (c Column) SetInt(i int, tag Tag, n int64) {
 	c[i] = node{head: head{kind: Int, tag: tag}, word: uint64(n)}
