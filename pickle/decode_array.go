@@ -2,21 +2,17 @@ package pickle
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/hfmt/hfmt/internal/python"
 	"github.com/hfmt/hfmt/record"
 )
 
-// maxDimensions is NumPy's own limit.
-const maxDimensions = 64
-
 // ndarray is an array's layout and contents.
 type ndarray struct {
 	dtype   python.DType
 	rank    int
-	shape   [maxDimensions]int
-	strides [maxDimensions]int // in elements
+	shape   [python.MaxDimensions]int
+	strides [python.MaxDimensions]int // in elements
 	data    []byte
 	objects []item // in place of data, always in C order
 }
@@ -97,7 +93,7 @@ func (d *decoder) addBufferArray(args []item, depth int) bool {
 // describeArray fills a for C order, and reports whether the data fits the shape.
 func (d *decoder) describeArray(a *ndarray, data, dtype, shape item) (ok bool) {
 	sizes := d.children(shape)
-	if a.dtype, ok = d.parseDType(dtype); !ok || shape.kind != kindTuple || len(sizes) > maxDimensions {
+	if a.dtype, ok = d.parseDType(dtype); !ok || shape.kind != kindTuple || len(sizes) > python.MaxDimensions {
 		return false
 	}
 	var count int
@@ -155,10 +151,7 @@ func (d *decoder) addArray(a *ndarray, depth int) bool {
 	if !d.fits(depth+max(a.rank-1, 0)) || !d.addAxis(a, 0, 0, depth) {
 		return false
 	}
-	d.detail = a.dtype.Append(d.detail[:0])
-	for _, size := range a.shape[:a.rank] {
-		d.detail = strconv.AppendInt(append(d.detail, ' '), int64(size), 10)
-	}
+	d.detail = a.dtype.AppendLayout(d.detail[:0], a.shape[:a.rank])
 	python.Note{Type: python.NumPyArray, Detail: d.detail}.Attach(d.tree, ref)
 	return true
 }

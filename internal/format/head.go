@@ -87,6 +87,15 @@ func skipHead(in *Input, opts *ReadOptions, header bool, others func(textformat.
 	return func(line textformat.Line) bool { return line.Offset < start || others != nil && others(line) }, err
 }
 
+// openBelowTitle opens a format of lines that has no header. skip, if not nil, passes over more than the lines to skip.
+func openBelowTitle(in *Input, opts *ReadOptions, encoding record.Encoding, skip func(textformat.Line) bool) (*File, error) {
+	skip, err := skipHead(in, opts, false, skip)
+	if err != nil {
+		return nil, err
+	}
+	return openLines(in, opts, textformat.ReaderOptions{Encoding: encoding, Skip: skip})
+}
+
 // checkFirstLine decodes a file's first line. Counting decodes no other, and must
 // not count the lines of something else, such as a pretty-printed document.
 func checkFirstLine(b *record.Batch, first bool) error {

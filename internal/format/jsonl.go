@@ -23,11 +23,7 @@ var jsonLines = &Format{
 func showJSON(*WriteOptions) Printer { return textformat.AppendJSONLines }
 
 func openJSONLines(in *Input, opts *ReadOptions) (*File, error) {
-	skip, err := skipHead(in, opts, false, textformat.Line.IsBlank)
-	if err != nil {
-		return nil, err
-	}
-	file, err := openLines(in, opts, textformat.ReaderOptions{Skip: skip, Encoding: textformat.JSON{Limits: opts.Limits}})
+	file, err := openBelowTitle(in, opts, textformat.JSON{Limits: opts.Limits}, textformat.Line.IsBlank)
 	if err != nil {
 		return nil, err
 	}

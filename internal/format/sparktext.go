@@ -11,9 +11,7 @@ import (
 
 var pyText = &Format{
 	Name: "pytext", Summary: "lines such as ('good', 1), as PySpark's saveAsTextFile writes them", Textual: true,
-	Open: func(in *Input, opts *ReadOptions) (*File, error) {
-		return openLines(in, opts, textformat.ReaderOptions{Encoding: python.Lines{Limits: opts.Limits}})
-	},
+	Open: openPyText,
 	Show: pyLines.show, Target: pyLines.target,
 }
 
@@ -21,9 +19,21 @@ var scalaText = &Format{
 	Name: "scalatext", Summary: "lines such as (good,1), as Scala's and Java's saveAsTextFile write them", Textual: true,
 	Fidelity: KeepsLines,
 	Open: func(in *Input, opts *ReadOptions) (*File, error) {
-		return openLines(in, opts, textformat.ReaderOptions{Encoding: scalaPairs{}})
+		return openBelowTitle(in, opts, scalaPairs{}, nil)
 	},
 	Show: scalaLines.show, Target: scalaLines.target,
+}
+
+func openPyText(in *Input, opts *ReadOptions) (*File, error) {
+	set, err := opts.charset()
+	if err != nil {
+		return nil, err
+	}
+	lines := python.Lines{Limits: opts.Limits}
+	if set != nil && set.Splittable("") { // UTF-16 and its like say how the file was saved, not what a str held
+		lines.Transcode = transcoder(set)
+	}
+	return openBelowTitle(in, opts, lines, nil)
 }
 
 // spelling appends a record's line. Unless lossy, it refuses one whose key would not read back.

@@ -1,6 +1,10 @@
 package python
 
-import "github.com/hfmt/hfmt/record"
+import (
+	"math/big"
+
+	"github.com/hfmt/hfmt/record"
+)
 
 // The fields of an inert object. A Reference has only the first, and the last three are left out when empty.
 const (
@@ -35,9 +39,36 @@ func addCall(t *record.Tree, global string, count int, addArgs func()) {
 	note.Attach(t, t.End(object, 3))
 }
 
+func addIntegersCall(t *record.Tree, global string, args []int64) {
+	addCall(t, global, len(args), func() {
+		for _, n := range args {
+			t.AddInt(record.Plain, n)
+		}
+	})
+}
+
+// addUUID adds a UUID as Python pickles one.
+func addUUID(t *record.Tree, n *big.Int) {
+	note := Note{Type: New, Detail: []byte("uuid\nUUID")}
+	object := BeginObject(t, note)
+	t.AddString(record.Plain, ArgsField)
+	t.End(t.Begin(record.List, record.Tuple), 0)
+	t.AddString(record.Plain, StateField)
+	state := t.Begin(record.Map, record.Plain)
+	if t.AddString(record.Plain, "int"); n.IsInt64() {
+		t.AddInt(record.Plain, n.Int64())
+	} else {
+		t.AddBytes(record.Decimal, record.BigInt, n.Append(nil, 10))
+	}
+	t.End(state, 1)
+	note.Attach(t, t.End(object, 3))
+}
+
+const complexClass = "builtins\ncomplex"
+
 // addComplex adds a complex number, which is an inert object.
 func addComplex(t *record.Tree, width record.Tag, re, im float64) {
-	addCall(t, "builtins\ncomplex", 2, func() {
+	addCall(t, complexClass, 2, func() {
 		t.AddFloat(width, re)
 		t.AddFloat(width, im)
 	})

@@ -79,6 +79,18 @@ func (d DType) Append(dst []byte) []byte {
 	return dst
 }
 
+// MaxDimensions is NumPy's own limit.
+const MaxDimensions = 64
+
+// AppendLayout appends the detail of a NumPyArray's note, which [Note.ArrayLayout] reads.
+func (d DType) AppendLayout(dst []byte, shape []int) []byte {
+	dst = d.Append(dst)
+	for _, size := range shape {
+		dst = strconv.AppendInt(append(dst, ' '), int64(size), 10)
+	}
+	return dst
+}
+
 // word reads an unsigned number of up to eight bytes.
 func (d DType) word(b []byte) (n uint64) {
 	switch {
@@ -222,48 +234,4 @@ func (d DType) appendFloat(dst []byte, f float64, size int) []byte {
 	default:
 		return d.appendWord(dst, uint64(toHalf(f)), size)
 	}
-}
-
-// A half-precision float has a sign, five bits of exponent and ten of fraction.
-const (
-	halfSign     = 1 << 15
-	halfOne      = 1 << 10
-	halfInfinity = 31 * halfOne
-	halfBias     = 25 // for a fraction that is read as an integer
-)
-
-func fromHalf(h uint16) float64 {
-	var f float64
-	switch size := h &^ halfSign; {
-	case size > halfInfinity:
-		return math.NaN()
-	case size == halfInfinity:
-		f = math.Inf(1)
-	case size < halfOne:
-		f = math.Ldexp(float64(size), 1-halfBias)
-	default:
-		f = math.Ldexp(float64(halfOne+size%halfOne), int(size/halfOne)-halfBias)
-	}
-	if h&halfSign != 0 {
-		return -f
-	}
-	return f
-}
-
-// toHalf takes only what fromHalf returns.
-func toHalf(f float64) (h uint16) {
-	if math.Signbit(f) {
-		h, f = halfSign, -f
-	}
-	switch {
-	case math.IsNaN(f):
-		return halfInfinity + halfOne/2
-	case math.IsInf(f, 0):
-		return h | halfInfinity
-	case f == 0:
-		return h
-	}
-	_, exponent := math.Frexp(f)
-	exponent = max(exponent-11+halfBias, 1)
-	return h | (uint16(exponent-1)*halfOne + uint16(math.Ldexp(f, halfBias-exponent)))
 }

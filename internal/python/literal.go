@@ -2,34 +2,12 @@ package python
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
 	"unicode/utf8"
 
 	"github.com/hfmt/hfmt/record"
 )
-
-// Lines is the record.Encoding in which each line is what str printed for an
-// element. It evaluates nothing. A line that str prints for nothing but a string is that string.
-type Lines struct{ Limits record.Limits }
-
-// Decode implements record.Encoding.
-func (e Lines) Decode(b *record.Batch) error {
-	p := parser{tree: &b.Rows.Tree, depthLeft: e.Limits.MaxDepth()}
-	for i, span := range b.Values {
-		key, value := record.NoKey, p.tree.Next()
-		switch ok := p.line(b.Value(i)); {
-		case p.tooDeep:
-			return b.Fail(i, e.Limits.TooDeep())
-		case !ok:
-			p.tree.Rewind(value)
-			p.tree.AddLent(record.String, record.Plain, span)
-		case p.isPair(value):
-			key, value = value+1, p.last
-		}
-		b.Rows.AddRecord(key, value)
-	}
-	return nil
-}
 
 // parser adds the values that rest spells. A method that reports false leaves the tree to be rewound.
 type parser struct {
@@ -37,36 +15,11 @@ type parser struct {
 	rest      []byte
 	last      record.Ref // the last element of the last sequence to be closed
 	depthLeft int
-	tooDeep   bool
+	err       error
+	limits    record.Limits
+	transcode func(dst, src []byte) ([]byte, error)
+	scratch   []byte
 	inFirst   bool // inside the first item in braces, which is read twice if they hold a set
-}
-
-func (p *parser) isPair(ref record.Ref) bool {
-	v := p.tree.Value(ref)
-	return v.Tag() == record.Tuple && v.Len() == 2 && v.Note() == nil
-}
-
-func (p *parser) line(line []byte) bool {
-	ref := p.tree.Next()
-	p.rest, p.inFirst = line, false
-	if !p.value() || len(bytes.TrimRight(p.rest, " \t")) > 0 {
-		return false
-	}
-	v := p.tree.Value(ref)
-	if t := NoteOf(v).Type; t == DenseVector || t == SparseVector || t == LabeledPoint {
-		return false // their str is not their repr
-	}
-	if v.Kind() >= record.List && v.Tag() != record.Object || v.Tag() == record.ByteArray {
-		return true
-	}
-	// A scalar must be spelled just as str has it, or "007" and "1.10" would lose something.
-	var room [32]byte
-	if v.Kind() != record.String && v.Kind() != record.Bytes && bytes.Equal(appendStr(room[:0], v), line) {
-		return true
-	}
-	isFloat := v.Kind() == record.Float
-	p.tree.Rewind(ref)
-	return isFloat && AddDecimal(p.tree, line) && bytes.Equal(v.Bytes(), line)
 }
 
 // peek returns the next byte that is not a space, or 0.
@@ -116,7 +69,7 @@ func (p *parser) note(ref record.Ref, note Note) bool {
 // items calls item for each of the items before end, and closes container around them.
 func (p *parser) items(container record.Ref, end string, item func() bool) bool {
 	if p.depthLeft == 0 {
-		p.tooDeep = true
+		p.err = p.limits.TooDeep()
 		return false
 	}
 	p.depthLeft--
@@ -173,38 +126,53 @@ func (p *parser) dict() bool {
 
 // quoted reads a string, or bytes. isUnicode says that it has Python 2's u before it.
 func (p *parser) quoted(kind record.Kind, tag record.Tag, isUnicode bool) bool {
-	quote, end, escaped := p.rest[0], 1, false
-	for ; end < len(p.rest) && p.rest[end] != quote; end++ {
-		if p.rest[end] == '\\' {
-			end, escaped = end+1, true
-		}
-	}
-	if end >= len(p.rest) {
+	size, escaped := quotedSize(p.rest)
+	if size == 0 {
 		return false
 	}
-	inside := p.rest[1:end]
-	p.rest = p.rest[end+1:]
-	if !escaped {
+	inside, escapes := p.rest[1:size-1], textEscapes
+	switch p.rest = p.rest[size:]; {
+	case !escaped:
 		p.tree.AddBytes(kind, tag, inside)
 		return true
+	case kind == record.Bytes:
+		escapes = ByteEscapes
+	case !isUnicode && escapesBytes(inside):
+		return p.byteString(inside)
 	}
 	buf, start := p.tree.BeginBytes()
-	ok := false
-	if !isUnicode {
-		buf, ok = AppendUnescaped(buf, inside, ByteEscapes)
-	}
-	if kind == record.String && (!ok || !isPython2Text(inside, buf[start:])) {
-		buf, ok = AppendUnescaped(buf[:start], inside, TextEscapes)
-	}
+	buf, ok := AppendUnescaped(buf, inside, escapes)
 	p.tree.EndBytes(kind, tag, buf, start)
 	return ok
 }
 
-// isPython2Text reports whether a literal's escapes are the bytes of UTF-8, as in
-// Python 2's str. Python 3 never escapes the characters that those would stand for.
-func isPython2Text(literal, asBytes []byte) bool {
-	isASCII := func(b []byte) bool { return !bytes.ContainsFunc(b, func(r rune) bool { return r >= utf8.RuneSelf }) }
-	return isASCII(literal) && !isASCII(asBytes) && utf8.Valid(asBytes)
+// quotedSize returns the size of the literal that text starts with, or 0 if it is not closed.
+func quotedSize(text []byte) (size int, escaped bool) {
+	for end := 1; end < len(text); end++ {
+		if text[end] == text[0] {
+			return end + 1, escaped
+		} else if text[end] == '\\' {
+			end, escaped = end+1, true
+		}
+	}
+	return 0, false
+}
+
+// byteString adds Python 2's str: as text if it is that, and otherwise as its bytes.
+func (p *parser) byteString(inside []byte) (ok bool) {
+	p.scratch, ok = AppendUnescaped(p.scratch[:0], inside, byteStringEscapes)
+	buf, start := p.tree.BeginBytes()
+	tag := record.Plain
+	if p.transcode != nil {
+		text, err := p.transcode(buf, p.scratch)
+		if p.err = cmp.Or(p.err, err); err == nil {
+			buf = text
+		}
+	} else if buf = append(buf, p.scratch...); !utf8.Valid(p.scratch) {
+		tag = record.Python2Str
+	}
+	p.tree.EndBytes(record.String, tag, buf, start)
+	return ok
 }
 
 // IsInteger reports whether b is an integer as Python prints one.

@@ -2,6 +2,8 @@ package python
 
 import (
 	"bytes"
+	"encoding/hex"
+	"math/big"
 	"strconv"
 
 	"github.com/hfmt/hfmt/record"
@@ -47,6 +49,9 @@ func (p *parser) named() bool {
 // call reads what follows "name(" in the repr of a known class.
 func (p *parser) call(name []byte) (ok bool) {
 	ref := p.tree.Next()
+	if p.atKeyword() && string(name) != "datetime.timedelta" && string(name) != "Row" {
+		return isIdentifier(name) && p.fields(record.NamedTuple) && p.note(ref, Note{Type: NamedTuple, Detail: name})
+	}
 	switch string(name) {
 	case "set":
 		ok = p.set(record.Set)
@@ -69,6 +74,12 @@ func (p *parser) call(name []byte) (ok bool) {
 		ok = p.defaultDict()
 	case "deque":
 		ok = p.deque()
+	case "range":
+		ok = p.integersCall("builtins\nrange", 1)
+	case "Fraction":
+		ok = p.integersCall("fractions\nFraction")
+	case "UUID":
+		ok = p.uuid()
 	case "array":
 		ok = p.array()
 	case "DenseVector":
@@ -80,13 +91,41 @@ func (p *parser) call(name []byte) (ok bool) {
 	case "Row":
 		return p.fields(record.Row)
 	default:
-		if scalar, isNumPy := bytes.CutPrefix(name, []byte("np.")); isNumPy {
-			ok = p.numPyScalar(scalar)
-		} else { // a namedtuple; "main()" is more likely text
-			return isIdentifier(name) && p.peek() != ')' && p.fields(record.NamedTuple) && p.note(ref, Note{Type: NamedTuple, Detail: name})
-		}
+		scalar, isNumPy := bytes.CutPrefix(name, []byte("np."))
+		ok = isNumPy && p.numPyScalar(scalar)
 	}
 	return ok && p.take(")")
+}
+
+// atKeyword reports whether name= comes next, as in a namedtuple.
+func (p *parser) atKeyword() bool {
+	p.peek()
+	size := identifierSize(p.rest)
+	return size > 0 && bytes.HasPrefix(bytes.TrimLeft(p.rest[size:], " \t"), []byte("="))
+}
+
+// integersCall reads the two arguments of a range or a Fraction. A third, which has the given default, is a range's step.
+func (p *parser) integersCall(global string, optional ...int64) bool {
+	first, ok := p.integer()
+	if !ok || !p.take(",") {
+		return false
+	}
+	second, ok := p.integer()
+	if len(optional) > 0 && ok && p.take(",") {
+		optional[0], ok = p.integer()
+	}
+	addIntegersCall(p.tree, global, append([]int64{first, second}, optional...))
+	return ok
+}
+
+func (p *parser) uuid() bool {
+	text, ok := p.word()
+	if !ok || len(text) != len("01234567-89ab-cdef-0123-456789abcdef") {
+		return false
+	}
+	b, err := hex.AppendDecode(nil, bytes.ReplaceAll(text, []byte("-"), nil))
+	addUUID(p.tree, new(big.Int).SetBytes(b))
+	return err == nil && len(b) == 16
 }
 
 // word passes over a quoted string that has no escapes.
@@ -108,8 +147,8 @@ func (p *parser) fields(tag record.Tag) bool {
 	return p.items(p.tree.Begin(record.Struct, tag), ")", func() bool {
 		p.peek()
 		size := identifierSize(p.rest)
-		if tag == record.Row {
-			size = bytes.IndexAny(p.rest, `='"`)
+		if tag == record.Row && !p.atQuote() {
+			size = bytes.IndexByte(p.rest, '=')
 		}
 		if size <= 0 {
 			return false
@@ -178,49 +217,4 @@ func (p *parser) deque() bool {
 		}
 	}
 	return p.note(ref, note)
-}
-
-// array reads an array.array, or a NumPy array that fits on one line. Either becomes a plain list.
-func (p *parser) array() bool {
-	if p.peek() == '\'' {
-		if _, ok := p.word(); ok && !p.take(",") {
-			return p.empty(record.List, record.Plain)
-		}
-	}
-	ok := p.take("[") && p.sequence(record.Plain, "]")
-	if ok && p.take(", dtype=") && len(p.name()) == 0 {
-		_, ok = p.word()
-	}
-	return ok
-}
-
-// numPyScalar reads the argument of np.float32 and its like.
-func (p *parser) numPyScalar(name []byte) bool {
-	ref := p.tree.Next()
-	if !p.scalar() {
-		return false
-	}
-	v := p.tree.Value(ref)
-	switch string(name) {
-	case "float64":
-		return v.Kind() == record.Float && p.note(ref, Note{Type: NumPyScalar, Detail: []byte("<f8")})
-	case "int64":
-		return v.Kind() == record.Int && p.note(ref, Note{Type: NumPyScalar, Detail: []byte("<i8")})
-	case "float32", "float16", "int32", "int16", "int8", "uint64", "uint32", "uint16", "uint8", "str_", "bytes_", "datetime64":
-		return true
-	default:
-		return false
-	}
-}
-
-// scalar reads a number, a string or bytes.
-func (p *parser) scalar() bool {
-	switch c := p.peek(); {
-	case p.atQuote():
-		return p.quoted(record.String, record.Plain, false)
-	case c == 'b':
-		return p.take("b") && p.atQuote() && p.quoted(record.Bytes, record.Plain, false)
-	default:
-		return p.number()
-	}
 }

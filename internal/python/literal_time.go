@@ -85,10 +85,6 @@ func (p *parser) timeDelta() (fields [3]int64, ok bool) {
 
 func (p *parser) addTimeDelta() bool {
 	fields, ok := p.timeDelta()
-	addCall(p.tree, "datetime\ntimedelta", len(fields), func() {
-		for _, n := range fields {
-			p.tree.AddInt(record.Plain, n)
-		}
-	})
+	addIntegersCall(p.tree, "datetime\ntimedelta", fields[:])
 	return ok
 }

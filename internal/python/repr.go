@@ -3,7 +3,6 @@ package python
 import (
 	"bytes"
 	"math"
-	"strconv"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -189,68 +188,4 @@ func appendKeywords(dst []byte, v record.Value, comma string) []byte {
 		dst, comma = AppendRepr(append(append(append(dst, comma...), name.Bytes()...), '='), value), ", "
 	}
 	return dst
-}
-
-func appendMoment(dst []byte, v record.Value) []byte {
-	if v.Kind() == record.Date {
-		year, month, day := record.DateTime(v.Int()).Date()
-		return append(appendInts(append(dst, "datetime.date("...), year, int(month), day), ')')
-	}
-	wall, clock := v.Moment().WallClock(), NoteOf(v).Clock()
-	year, month, day := wall.Date()
-	hour, minute, second := wall.Clock()
-	fields := []int{year, int(month), day, hour, minute, second, wall.Nanosecond() / 1000}
-	for len(fields) > 5 && fields[len(fields)-1] == 0 {
-		fields = fields[:len(fields)-1]
-	}
-	fold := ""
-	if clock.Fold {
-		fold = ", fold=1"
-	}
-	if v.Kind() == record.Time {
-		dst = appendInts(append(dst, "datetime.time("...), fields[3:]...)
-		return append(append(appendTZInfo(dst, v, clock), fold...), ')')
-	}
-	dst = appendInts(append(dst, "datetime.datetime("...), fields...)
-	return append(appendTZInfo(append(dst, fold...), v, clock), ')')
-}
-
-func appendInts(dst []byte, numbers ...int) []byte {
-	for i, n := range numbers {
-		if i > 0 {
-			dst = append(dst, ", "...)
-		}
-		dst = strconv.AppendInt(dst, int64(n), 10)
-	}
-	return dst
-}
-
-func appendTZInfo(dst []byte, v record.Value, clock ClockNote) []byte {
-	switch offset := v.Moment().Offset; {
-	case len(clock.ZoneRepr) > 0:
-		return append(append(dst, ", tzinfo="...), clock.ZoneRepr...)
-	case v.Tag() != record.Zoned && v.Tag() != record.Instant:
-		return dst
-	case offset == 0:
-		return append(dst, ", tzinfo=datetime.timezone.utc"...)
-	default:
-		days, seconds := SplitOffset(offset)
-		return append(appendTimeDelta(append(dst, ", tzinfo=datetime.timezone("...), [3]int64{days, seconds}), ')')
-	}
-}
-
-var timeDeltaFields = [3]string{"days=", "seconds=", "microseconds="}
-
-func appendTimeDelta(dst []byte, fields [3]int64) []byte {
-	dst = append(dst, "datetime.timedelta("...)
-	comma := ""
-	for i, n := range fields {
-		if n != 0 {
-			dst, comma = strconv.AppendInt(append(append(dst, comma...), timeDeltaFields[i]...), n, 10), ", "
-		}
-	}
-	if comma == "" {
-		dst = append(dst, '0')
-	}
-	return append(dst, ')')
 }

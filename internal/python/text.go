@@ -27,8 +27,8 @@ func decodeRune(b []byte) (rune, int) {
 // isPlain marks the bytes that stand for themselves between any quotes.
 func isPlain(c byte) bool { return c-' ' < 0x7f-' ' && c != '\\' && c != '\'' }
 
-// appendQuoted appends the repr of a str or, without its prefix, of bytes. In a
-// str, a byte that is not UTF-8 is shown as it would be in bytes.
+// appendQuoted appends the repr of a str or, without its prefix, of bytes. A str
+// that is not UTF-8 is shown as Python 2 would, with all its bytes escaped.
 func appendQuoted(dst, s []byte, isText bool) []byte {
 	plain := 0
 	for plain < len(s) && isPlain(s[plain]) {
@@ -38,27 +38,61 @@ func appendQuoted(dst, s []byte, isText bool) []byte {
 	if plain < len(s) && bytes.IndexByte(s, '\'') >= 0 && bytes.IndexByte(s, '"') < 0 {
 		quote = '"'
 	}
+	start := len(dst)
 	dst = append(append(dst, quote), s[:plain]...)
-	for s = s[plain:]; len(s) > 0; {
-		r, size := rune(s[0]), 1
+	for rest := s[plain:]; len(rest) > 0; {
+		r, size := rune(rest[0]), 1
 		if isText && r >= utf8.RuneSelf {
-			if decoded, n := decodeRune(s); n > 1 {
-				r, size = decoded, n
+			if r, size = decodeRune(rest); size == 1 {
+				return appendByteString(dst[:start], s)
 			}
 		}
 		switch {
 		case r == rune(quote) || r == '\\':
-			dst = append(dst, '\\', s[0])
+			dst = append(dst, '\\', rest[0])
 		case size == 1 && r >= ' ' && r < 0x7f:
-			dst = append(dst, s[0])
+			dst = append(dst, rest[0])
 		case size > 1 && strconv.IsPrint(r):
-			dst = append(dst, s[:size]...)
+			dst = append(dst, rest[:size]...)
 		default:
 			dst = appendEscape(dst, r)
 		}
-		s = s[size:]
+		rest = rest[size:]
 	}
 	return append(dst, quote)
+}
+
+// appendByteString appends Python 2's repr of a str. Where that is also how
+// Python 3 shows other text, as with '\x92', it has octal escapes, which differ.
+func appendByteString(dst, s []byte) []byte {
+	start := len(dst)
+	if dst = appendQuoted(dst, s, false); escapesBytes(dst[start:]) {
+		return dst
+	}
+	for at := start; at < len(dst); at++ {
+		if dst[at] != '\\' {
+			continue
+		}
+		if c, _ := readEscape(dst[at:], ByteEscapes); c >= utf8.RuneSelf {
+			dst[at+1], dst[at+2], dst[at+3] = '0'+byte(c>>6), '0'+byte(c>>3&7), '0'+byte(c&7)
+		}
+		at++
+	}
+	return dst
+}
+
+// escapesBytes reports whether a literal has an escape for a byte that Python 3 never prints in a str.
+func escapesBytes(literal []byte) bool {
+	for at := 0; at < len(literal); at++ {
+		if literal[at] != '\\' {
+			continue
+		}
+		if c, _ := readEscape(literal[at:], ByteEscapes); c >= utf8.RuneSelf && (literal[at+1] != 'x' || strconv.IsPrint(c)) {
+			return true
+		}
+		at++
+	}
+	return false
 }
 
 func appendEscape(dst []byte, r rune) []byte {
@@ -84,7 +118,8 @@ type Escapes uint8
 // The kinds of escaping.
 const (
 	ByteEscapes       Escapes = iota // of a bytes literal: \xe9 is one byte
-	TextEscapes                      // of a str literal: \xe9 and \u00e9 are characters
+	textEscapes                      // of a str literal: \xe9 and \u00e9 are characters
+	byteStringEscapes                // of a str that is not UTF-8: \xe9 is one byte, and \u00e9 a character
 	RawUnicodeEscapes                // of protocol 0: Latin-1, and only \u and \U
 )
 
@@ -102,7 +137,7 @@ func AppendUnescaped(dst, s []byte, escapes Escapes) ([]byte, bool) {
 				return dst, false
 			}
 		}
-		if escapes == ByteEscapes || escapes == TextEscapes && size == 1 {
+		if escapes == ByteEscapes || escapes == textEscapes && size == 1 || escapes == byteStringEscapes && size <= len(`\xe9`) {
 			dst = append(dst, byte(r))
 		} else {
 			dst = appendRune(dst, r)
