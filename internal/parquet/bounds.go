@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -99,15 +100,7 @@ func (b *bounds) split() (shared []byte, low, high uint64) {
 }
 
 // firstWord returns a number that is less only if b is.
-func firstWord(b []byte) (word uint64) {
-	if len(b) >= 8 {
-		return binary.BigEndian.Uint64(b)
-	}
-	for i, c := range b {
-		word |= uint64(c) << (56 - 8*i)
-	}
-	return word
-}
+func firstWord(b []byte) uint64 { return bits.ReverseBytes64(loadWord(b)) }
 
 // add reports whether value has widened the bounds.
 func (b *bounds) add(l *leaf, value []byte) bool {

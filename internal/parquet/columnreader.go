@@ -2,15 +2,12 @@ package parquet
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/hfmt/hfmt/internal/tabular"
-	"github.com/hfmt/hfmt/record"
 )
 
 // window is how many of a page's levels are decoded at a time, since a few bytes can spell any number of them.
@@ -33,8 +30,10 @@ type columnReader struct {
 	rowsAtHand               int    // that start in them
 	rowWeight                int    // about how many bytes each takes
 
-	windowBuffer     []byte
-	taken, takenReps []byte
+	rowsToTake int  // of the batch
+	more       bool // it has levels yet to be taken
+
+	windowBuffer []byte
 }
 
 func (c *columnReader) start(f *File, l *leaf, chunk *format.ColumnMetaData) error {
@@ -142,56 +141,67 @@ func (c *columnReader) startValues(plain []byte, encoding format.Encoding, count
 	if c.inPage = int64(count); count < 0 || c.inPage > c.inChunk {
 		return tabular.Corrupt("a page has more values than its column")
 	}
-	return c.values.setPage(plain, encoding, int(count))
+	return c.values.setPage(plain, encoding)
 }
 
-// appendRows appends the leaf's share of a batch; see [Reader].
-func (c *columnReader) appendRows(dst []byte, rows int) (_ []byte, err error) {
-	if c.leaf.max.repetition > 0 && c.repetitions[0] != 0 {
-		return dst, tabular.Corrupt("it starts in the middle of a row")
+// portion is some of a leaf's levels, valid until the next is taken, and the size of their values.
+type portion struct {
+	definitions, repetitions []byte
+	size                     int
+}
+
+// cost returns the memory that the portion takes once it is decoded.
+func (p portion) cost() int { return p.size + 2*cellWeight*len(p.definitions) }
+
+// begin starts on the leaf's share of a batch.
+func (c *columnReader) begin(rows int) error {
+	if c.rowsToTake, c.more = rows, true; c.leaf.max.repetition > 0 && c.repetitions[0] != 0 {
+		return tabular.Corrupt("it starts in the middle of a row")
 	}
-	head := len(dst)
-	dst = append(dst, make([]byte, 2*lengthSize)...)
-	c.taken, c.takenReps = c.taken[:0], c.takenReps[:0]
-	// The last row may go on in the next window or page.
-	for more := true; more; {
-		n := c.levelsOf(&rows)
-		present := bytes.Count(c.definitions[:n], []byte{c.leaf.max.definition})
-		if dst, err = c.values.appendNext(dst, present); err != nil {
-			return dst, err
-		}
-		c.taken, c.definitions = append(c.taken, c.definitions[:n]...), c.definitions[n:]
-		if more = false; c.leaf.max.repetition > 0 {
-			c.takenReps, c.repetitions = append(c.takenReps, c.repetitions[:n]...), c.repetitions[n:]
-			more = len(c.definitions) == 0 && c.inChunk > 0
-		}
-		if more {
-			err = c.need()
-		}
-		if err == nil && len(c.taken) > window && len(c.taken) > c.file.limits.MaxRecordSize()/(2*cellWeight) {
-			err = c.file.limits.RecordTooLarge()
-		}
+	return nil
+}
+
+// take passes the share's next levels and their values. Call it while c.more: the last row may go on in the next window or page.
+func (c *columnReader) take() (p portion, err error) {
+	if err := c.need(); err != nil {
+		return p, err
+	}
+	n := c.levelsOfRows()
+	p.definitions, c.definitions = c.definitions[:n], c.definitions[n:]
+	if c.more = false; c.leaf.max.repetition > 0 {
+		p.repetitions, c.repetitions = c.repetitions[:n], c.repetitions[n:]
+		c.more = len(c.definitions) == 0 && c.inChunk > 0
+	}
+	if !c.more && c.rowsToTake > 0 {
+		return p, errMissingValues
+	}
+	p.size, err = c.values.take(bytes.Count(p.definitions, []byte{c.leaf.max.definition}))
+	return p, err
+}
+
+// measureRest returns the cost of the rest of the share, or some cost above most. It works on a copy of the reader.
+func (c columnReader) measureRest(most int) (cost int, err error) {
+	c.buffer, c.plain, c.windowBuffer = nil, nil, nil
+	c.values.detach()
+	for c.more && cost <= most {
+		p, err := c.take()
 		if err != nil {
-			return dst, err
+			return 0, c.locate(err)
 		}
+		cost += p.cost()
 	}
-	if rows > 0 {
-		return dst, errMissingValues
-	}
-	binary.LittleEndian.PutUint32(dst[head:], uint32(len(dst)-head-2*lengthSize))
-	binary.LittleEndian.PutUint32(dst[head+lengthSize:], uint32(len(c.taken)))
-	if dst = append(append(dst, c.taken...), c.takenReps...); len(dst) > math.MaxInt32 {
-		return dst, record.Errorf(record.ErrLimit, "a row is larger than 2 GB")
-	}
-	return dst, nil
+	return cost, nil
 }
 
-// levelsOf returns how many of the levels at hand belong to the next rows, and deducts those that start in them.
-func (c *columnReader) levelsOf(rows *int) int {
-	started := min(*rows, c.rowsAtHand)
-	*rows, c.rowsAtHand = *rows-started, c.rowsAtHand-started
+// levelsOfRows returns how many of the levels at hand belong to the rows to take, and deducts those that start in them.
+func (c *columnReader) levelsOfRows() int {
+	started := min(c.rowsToTake, c.rowsAtHand)
+	c.rowsToTake, c.rowsAtHand = c.rowsToTake-started, c.rowsAtHand-started
 	if c.leaf.max.repetition == 0 {
 		return started
+	}
+	if c.rowsAtHand == 0 {
+		return len(c.repetitions)
 	}
 	for i, level := range c.repetitions {
 		if level == 0 {

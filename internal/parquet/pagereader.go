@@ -4,7 +4,6 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
-	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -55,12 +54,12 @@ func (p *pageReader) fetch(n int) error {
 	share := min(max(forAllColumns/len(p.file.read), least), most)
 	size := int(min(max(int64(n), min(int64(share), p.chunkEnd-p.offset)), p.file.dataEnd-p.offset))
 	kept := len(p.ahead)
-	p.buffer = append(slices.Grow(p.buffer[:0], size), p.ahead...)
+	p.buffer = append(reserve(p.buffer[:0], size), p.ahead...)
 	p.ahead = p.buffer[:size]
 	return readAt(p.file.stored, p.ahead[kept:], p.offset+int64(kept))
 }
 
-func (p *pageReader) take(n int) []byte {
+func (p *pageReader) cut(n int) []byte {
 	taken := p.ahead[:n:n]
 	p.ahead, p.offset = p.ahead[n:], p.offset+int64(n)
 	return taken
@@ -75,7 +74,7 @@ func (p *pageReader) readHeader(header *format.PageHeader) error {
 		*header = format.PageHeader{}
 		n, err := unmarshal(p.ahead, header)
 		if err == nil {
-			p.take(n)
+			p.cut(n)
 			return nil
 		}
 		if cut := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); !cut || len(p.ahead) < want || want > largest {
@@ -100,7 +99,7 @@ func (p *pageReader) next(header *format.PageHeader) ([]byte, error) {
 	if err := p.fetch(size); err != nil {
 		return nil, err
 	}
-	stored := p.take(size)
+	stored := p.cut(size)
 	if header.CRC != 0 && uint32(header.CRC) != crc32.ChecksumIEEE(stored) {
 		return nil, tabular.Corrupt("a page's checksum does not match")
 	}

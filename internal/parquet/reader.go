@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"io"
+	"math"
 	"sync"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -22,6 +23,11 @@ type Reader struct {
 	columns []*columnReader
 	left    int64 // rows of the group
 	err     error
+
+	// The batch that is being filled.
+	rows, cost               int
+	measured                 bool
+	definitions, repetitions []byte // of one leaf
 }
 
 var columnReaders = sync.Pool{New: func() any { return new(columnReader) }}
@@ -48,9 +54,14 @@ func (r *Reader) fill(b *record.Batch) error {
 	if err != nil {
 		return err
 	}
-	b.Data = binary.LittleEndian.AppendUint32(b.Data, uint32(rows))
+	b.Data, r.rows, r.cost, r.measured = binary.LittleEndian.AppendUint32(b.Data, uint32(rows)), rows, 0, false
 	for _, c := range r.columns {
-		if b.Data, err = c.appendRows(b.Data, rows); err != nil {
+		if err := c.begin(rows); err != nil {
+			return c.locate(err)
+		}
+	}
+	for _, c := range r.columns {
+		if b.Data, err = r.appendShare(b.Data, c); err != nil {
 			return c.locate(err)
 		}
 	}
@@ -60,6 +71,51 @@ func (r *Reader) fill(b *record.Batch) error {
 	r.left -= int64(rows)
 	b.Values = append(b.Values, record.Span{End: uint32(len(b.Data))})
 	b.Encoding, b.Packed = r.file, true
+	return nil
+}
+
+func (r *Reader) appendShare(dst []byte, c *columnReader) ([]byte, error) {
+	const leastMeasured, mostOnTrust = 4 * record.BatchSize, 16 << 20
+	head := len(dst)
+	dst = append(dst, make([]byte, 2*lengthSize)...)
+	r.definitions, r.repetitions = r.definitions[:0], r.repetitions[:0]
+	for c.more {
+		p, err := c.take()
+		if err != nil {
+			return dst, err
+		}
+		if r.cost += p.cost(); !r.measured && r.cost > min(max(r.file.limits.MaxRecordSize(), leastMeasured), mostOnTrust) {
+			if err := r.measure(); err != nil {
+				return dst, err
+			}
+			dst = reserve(dst, r.cost)
+		}
+		dst = c.values.appendTaken(reserve(dst, p.size))
+		r.definitions, r.repetitions = append(r.definitions, p.definitions...), append(r.repetitions, p.repetitions...)
+	}
+	binary.LittleEndian.PutUint32(dst[head:], uint32(len(dst)-head-2*lengthSize))
+	binary.LittleEndian.PutUint32(dst[head+lengthSize:], uint32(len(r.definitions)))
+	return append(append(dst, r.definitions...), r.repetitions...), nil
+}
+
+// measure adds the cost of the rest of a large batch, so that a row past the limit is refused before it is stored.
+func (r *Reader) measure() error {
+	limits := r.file.limits
+	most := limits.MaxRecordSize()
+	if r.rows > 1 { // they can be as large as their page
+		most = max(most, limits.MaxBlockSize())
+	}
+	most = min(most+(lengthSize+2*cellWeight)*len(r.columns), math.MaxInt32)
+	for _, c := range r.columns {
+		rest, err := c.measureRest(most - r.cost)
+		if err != nil {
+			return err
+		}
+		r.cost += rest
+	}
+	if r.measured = true; r.cost > most {
+		return limits.RecordTooLarge()
+	}
 	return nil
 }
 

@@ -77,15 +77,7 @@ func readRuns[T uint8 | uint32](r *runs, dst []T) bool {
 func unpack[T uint8 | uint32](r *runs, dst []T) {
 	packed, bit, width, mask := r.packed, r.bit, r.width, uint64(1)<<r.width-1
 	for i := range dst {
-		var word uint64
-		if rest := packed[bit>>3:]; len(rest) >= 8 {
-			word = binary.LittleEndian.Uint64(rest)
-		} else {
-			var padded [8]byte
-			copy(padded[:], rest)
-			word = binary.LittleEndian.Uint64(padded[:])
-		}
-		if r.old {
+		if word := loadWord(packed[bit>>3:]); r.old {
 			dst[i] = T(bits.ReverseBytes64(word) >> (64 - width - bit&7) & mask)
 		} else {
 			dst[i] = T(word >> (bit & 7) & mask)
@@ -93,4 +85,14 @@ func unpack[T uint8 | uint32](r *runs, dst []T) {
 		bit += width
 	}
 	r.bit = bit
+}
+
+// loadWord returns the first eight bytes, with zeros after a shorter b.
+func loadWord(b []byte) uint64 {
+	if len(b) < 8 {
+		var padded [8]byte
+		copy(padded[:], b)
+		b = padded[:]
+	}
+	return binary.LittleEndian.Uint64(b)
 }

@@ -10,55 +10,43 @@ import (
 	"github.com/hfmt/hfmt/record"
 )
 
+var errValues = tabular.Corrupt("a page's values are corrupt")
+
+// valueForm is how a page holds its values.
+type valueForm uint8
+
+const (
+	asPlain valueForm = iota
+	asBooleans
+	asIndexes
+	asDeltas
+	asDeltaArrays
+)
+
 // valueReader hands out a page's values in the form that they have in memory; see [leaf].
+// It does so in two steps, so that they can be measured before anything is allocated for them.
 type valueReader struct {
 	leaf   *leaf
 	limits record.Limits
 
-	plain   []byte // what is left of a page that is not in runs
-	inRuns  bool   // of booleans, or of indexes into the dictionary
-	indexed bool
-	runs    runs
-	indexes []uint32
-	decoded []byte
-	deltas  deltaDecoder
+	form   valueForm
+	plain  []byte // what is left of the page
+	runs   runs   // of booleans or indexes
+	deltas deltas
+	arrays deltaArrays
 
 	dictionary plainValues
 	longest    int // of its entries
+
+	taken, decoded []byte
+	indexes        []uint32
+	longs          []int64
 }
 
-// plainValues is a list of values in the form that they have in memory.
-type plainValues struct {
-	data []byte
-	ends []uint32
-}
-
-func (p *plainValues) reset() { p.data, p.ends = p.data[:0], append(p.ends[:0], 0) }
-
-func (p *plainValues) len() int { return len(p.ends) - 1 }
-
-func (p *plainValues) at(i uint32) []byte { return p.data[p.ends[i]:p.ends[i+1]] }
-
-// sizeWithLength returns the size of the value at the start of data, length included, or -1 if it is cut short.
-func sizeWithLength(data []byte) int {
-	if len(data) >= lengthSize {
-		if size := int64(binary.LittleEndian.Uint32(data)) + lengthSize; size <= int64(len(data)) {
-			return int(size)
-		}
-	}
-	return -1
-}
-
-// sizeOfNext is sizeWithLength for a value of any width.
-func (l *leaf) sizeOfNext(data []byte) int {
-	switch {
-	case l.width == 0:
-		return sizeWithLength(data)
-	case l.width > len(data):
-		return -1
-	default:
-		return l.width
-	}
+// detach gives a copy of a reader buffers of its own.
+func (v *valueReader) detach() {
+	v.decoded, v.indexes, v.longs, v.arrays.takenPrefixes, v.arrays.takenSuffixes = nil, nil, nil, nil, nil
+	v.dictionary = plainValues{slices.Clip(v.dictionary.data), slices.Clip(v.dictionary.ends)}
 }
 
 func (v *valueReader) start(l *leaf, limits record.Limits) {
@@ -83,91 +71,137 @@ func (v *valueReader) setDictionary(plain []byte, count int) error {
 	return nil
 }
 
-// setPage starts on the values of a page that has count levels.
-func (v *valueReader) setPage(data []byte, encoding format.Encoding, count int) (err error) {
-	isBool := v.leaf.physical == format.Boolean
-	v.indexed = encoding == format.RLEDictionary || encoding == format.PlainDictionary //nolint:staticcheck // deprecated for writers only
-	v.plain, v.runs, v.inRuns = nil, runs{}, v.indexed || isBool
-	switch {
+func (v *valueReader) setPage(data []byte, encoding format.Encoding) error {
+	physical, valid := v.leaf.physical, true
+	isBool, isInt := physical == format.Boolean, physical == format.Int32 || physical == format.Int64
+	switch v.form, v.plain = asPlain, nil; {
 	case len(data) == 0: // all are null
-	case v.indexed && data[0] <= 32:
-		v.runs = runs{rest: data[1:], width: int(data[0])}
+	case encoding == format.RLEDictionary || encoding == format.PlainDictionary: //nolint:staticcheck // deprecated for writers only
+		v.form, v.runs, valid = asIndexes, runs{rest: data[1:], width: int(data[0])}, data[0] <= 32
 	case isBool && encoding == format.Plain:
-		v.runs = runs{packed: data, width: 1, left: 8 * len(data)}
+		v.form, v.runs = asBooleans, runs{packed: data, width: 1, left: 8 * len(data)}
 	case isBool && encoding == format.RLE && len(data) >= lengthSize:
-		v.runs = runs{rest: data[lengthSize:], width: 1}
-	case v.inRuns:
-		return errValues
+		v.form, v.runs = asBooleans, runs{rest: data[lengthSize:], width: 1}
+	case isBool:
+		valid = false
 	case encoding == format.Plain:
 		v.plain = data
+	case encoding == format.ByteStreamSplit && v.leaf.width > 0:
+		v.decoded = joinStreams(v.decoded, data, v.leaf.width)
+		v.plain, valid = v.decoded, len(data)%v.leaf.width == 0
+	case encoding == format.DeltaBinaryPacked && isInt:
+		v.form = asDeltas
+		v.deltas, _, valid = cutDeltas(data)
+	case encoding == format.DeltaLengthByteArray && physical == format.ByteArray, encoding == format.DeltaByteArray && physical >= format.ByteArray:
+		v.form, valid = asDeltaArrays, v.arrays.start(data, encoding == format.DeltaByteArray)
 	default:
-		v.decoded, err = v.decode(v.decoded[:0], data, encoding, count)
-		v.plain = v.decoded
+		return record.Errorf(record.ErrUnsupported, "hfmt does not read %s values in the encoding %s", physical, encoding)
 	}
-	return err
+	if !valid {
+		return errValues
+	}
+	return nil
+}
+
+// joinStreams returns the values whose bytes BYTE_STREAM_SPLIT has dealt out, in the memory of dst.
+func joinStreams(dst, data []byte, width int) []byte {
+	count := len(data) / width
+	dst = slices.Grow(dst[:0], len(data))[:count*width]
+	for stream := range min(width, len(data)) {
+		for i, b := range data[stream*count:][:count] {
+			dst[i*width+stream] = b
+		}
+	}
+	return dst
 }
 
 // weight returns about how many bytes each of the page's remaining levels stands for.
 func (v *valueReader) weight(levels int64) int {
 	const worstSkew = 16 // a batch of only the longest entry is this many times too large
-	if v.indexed {
+	switch v.form {
+	case asIndexes:
 		return max(len(v.dictionary.data)/max(1, v.dictionary.len()), v.longest/worstSkew)
+	case asDeltaArrays:
+		return v.arrays.weight(window, v.limits)
+	case asPlain:
+		return int(int64(len(v.plain)) / levels)
+	default:
+		return v.leaf.width
 	}
-	return int(int64(len(v.plain)) / levels)
 }
 
-// appendNext appends the next n values.
-func (v *valueReader) appendNext(dst []byte, n int) ([]byte, error) {
-	if v.indexed {
-		return v.appendEntries(dst, n)
-	}
-	if v.inRuns {
-		if dst = slices.Grow(dst, n); !readRuns(&v.runs, dst[len(dst):][:n]) {
-			return dst, errMissingValues
+// take passes the next n values, at most a window, and returns their size.
+func (v *valueReader) take(n int) (int, error) {
+	switch v.form {
+	case asPlain:
+		return v.takePlain(n)
+	case asIndexes:
+		return v.takeIndexes(n)
+	case asDeltaArrays:
+		return v.arrays.take(n, v.leaf.width, v.limits)
+	case asBooleans:
+		if v.decoded = slices.Grow(v.decoded[:0], n)[:n]; !readRuns(&v.runs, v.decoded) {
+			return 0, errMissingValues
 		}
-		return dst[:len(dst)+n], nil
+	case asDeltas:
+		if v.longs, v.decoded = v.deltas.read(v.longs, n), v.decoded[:0]; len(v.longs) < n {
+			return 0, errMissingValues
+		}
+		for _, long := range v.longs {
+			v.decoded = binary.LittleEndian.AppendUint64(v.decoded, uint64(long))[:len(v.decoded)+v.leaf.width]
+		}
 	}
-	end := n * v.leaf.width
+	v.taken = v.decoded
+	return len(v.taken), nil
+}
+
+func (v *valueReader) takePlain(n int) (int, error) {
+	end, limit := n*v.leaf.width, v.limits.MaxRecordSize()
 	for ; v.leaf.width == 0 && n > 0; n-- {
 		size := sizeWithLength(v.plain[end:])
 		if size < 0 {
-			return dst, errMissingValues
+			return 0, errMissingValues
 		}
-		if end += size; size-lengthSize > v.limits.MaxRecordSize() {
-			return dst, v.limits.RecordTooLarge()
+		if end += size; size-lengthSize > limit {
+			return 0, v.limits.RecordTooLarge()
 		}
 	}
 	if end > len(v.plain) {
-		return dst, errMissingValues
+		return 0, errMissingValues
 	}
-	dst, v.plain = append(dst, v.plain[:end]...), v.plain[end:]
-	return dst, nil
+	v.taken, v.plain = v.plain[:end], v.plain[end:]
+	return end, nil
 }
 
-func (v *valueReader) appendEntries(dst []byte, n int) ([]byte, error) {
+func (v *valueReader) takeIndexes(n int) (size int, err error) {
 	d := &v.dictionary
 	if v.indexes = slices.Grow(v.indexes[:0], n)[:n]; !readRuns(&v.runs, v.indexes) {
-		return dst, errMissingValues
+		return 0, errMissingValues
 	}
-	size := 0
 	for _, i := range v.indexes {
 		if i >= uint32(d.len()) {
-			return dst, tabular.Corrupt("a value is not in the dictionary")
+			return 0, tabular.Corrupt("a value is not in the dictionary")
 		}
 		size += int(d.ends[i+1] - d.ends[i])
 	}
-	// Only one row can be so far beyond the size of a batch.
-	const largestBatch = 64 * record.BatchSize
-	if limit := v.limits.MaxRecordSize(); v.longest-lengthSize > limit || len(dst)+size > max(limit, largestBatch) {
-		return dst, v.limits.RecordTooLarge()
+	if v.longest-lengthSize > v.limits.MaxRecordSize() {
+		return 0, v.limits.RecordTooLarge()
 	}
-	dst = slices.Grow(dst, size)
-	switch v.leaf.width {
-	case 4:
+	return size, nil
+}
+
+// appendTaken appends the values that take has just passed.
+func (v *valueReader) appendTaken(dst []byte) []byte {
+	switch d := &v.dictionary; {
+	case v.form == asDeltaArrays:
+		return v.arrays.appendTaken(dst, v.leaf.width)
+	case v.form != asIndexes:
+		return append(dst, v.taken...)
+	case v.leaf.width == 4:
 		for _, i := range v.indexes {
 			dst = binary.LittleEndian.AppendUint32(dst, binary.LittleEndian.Uint32(d.data[4*i:]))
 		}
-	case 8:
+	case v.leaf.width == 8:
 		for _, i := range v.indexes {
 			dst = binary.LittleEndian.AppendUint64(dst, binary.LittleEndian.Uint64(d.data[8*i:]))
 		}
@@ -176,5 +210,5 @@ func (v *valueReader) appendEntries(dst []byte, n int) ([]byte, error) {
 			dst = append(dst, d.at(i)...)
 		}
 	}
-	return dst, nil
+	return dst
 }
