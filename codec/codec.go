@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hfmt/hfmt/codec/internal/bzblock"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -26,6 +27,8 @@ type scheme struct {
 	newDecoder func() decoder
 	// decodeTiny, if not nil, is a shortcut for one record's stream. It fills dst, or declines.
 	decodeTiny func(dst, src []byte) (n int, ok bool)
+	// surelyExceeds, if not nil, is a shortcut to refusing data that would be slow to measure by decoding.
+	surelyExceeds func(src []byte, limit int) bool
 
 	encoders, decoders sync.Pool
 }
@@ -54,7 +57,7 @@ var (
 	Bzip2 = &Codec{hadoopPackage + "BZip2Codec", &scheme{
 		name: "bzip2", extension: ".bz2", aliases: []string{"bz2"},
 		otherClasses: []string{airliftPackage + "bzip2.BZip2Codec"},
-		pieceSize:    bzip2Piece, newEncoder: newBzip2Encoder, newDecoder: newBzip2Decoder,
+		pieceSize:    bzip2Piece, newEncoder: newBzip2Encoder, newDecoder: newBzip2Decoder, surelyExceeds: bzblock.SurelyExceeds,
 	}}
 	// Snappy is SnappyCodec.
 	Snappy = &Codec{hadoopPackage + "SnappyCodec", &scheme{

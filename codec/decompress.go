@@ -43,6 +43,7 @@ const (
 
 // decompressor is a pooled decoder with its input.
 type decompressor struct {
+	*scheme
 	decoder
 	in     input
 	buffer *bufio.Reader // for in, once it has read a stream
@@ -53,7 +54,7 @@ func (s *scheme) decompressor() *decompressor {
 	if d, ok := s.decoders.Get().(*decompressor); ok {
 		return d
 	}
-	return &decompressor{decoder: s.newDecoder()}
+	return &decompressor{scheme: s, decoder: s.newDecoder()}
 }
 
 func (s *scheme) release(d *decompressor) {
@@ -120,6 +121,8 @@ func (d *decompressor) appendAll(dst, src []byte, limit int) ([]byte, error) {
 			dst = dst[:len(dst)+n]
 		} else if size := int64(len(dst) - base); size < measureRepeatsAbove || size < min(measureAbove, growthOfRepeats*d.position()) {
 			dst, err = d.grow(dst, len(src))
+		} else if d.surelyExceeds != nil && d.surelyExceeds(src, limit) {
+			return nil, errTooLarge
 		} else {
 			return d.measureAndAppend(dst, base, src, limit)
 		}

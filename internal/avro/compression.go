@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/flate"
-	"github.com/ulikunitz/xz"
 
 	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/internal/rawsnappy"
@@ -63,14 +62,4 @@ func expandDeflate(dst, src []byte, limit int) ([]byte, error) {
 	return tabular.ExpandStream(dst, src, limit, func(r *bytes.Reader) (io.Reader, error) {
 		return inflater, inflater.(flate.Resetter).Reset(r, nil)
 	})
-}
-
-func expandXZ(dst, src []byte, limit int) ([]byte, error) {
-	// The library allocates the dictionary that the block's header asks for, after LZMA2's number.
-	const filtersFrom, lzma2, dictionaryOf64MB = 14, "\x21\x01", 28
-	_, dictionary, _ := bytes.Cut(src[min(len(src), filtersFrom):], []byte(lzma2))
-	if len(dictionary) > 0 && dictionary[0] > dictionaryOf64MB {
-		return dst, tabular.Corrupt("a compressed block asks for a larger dictionary than any xz level uses")
-	}
-	return tabular.ExpandStream(dst, src, limit, func(r *bytes.Reader) (io.Reader, error) { return xz.NewReader(r) })
 }

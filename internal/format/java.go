@@ -21,20 +21,16 @@ func DamageConfuses(a, b *Format) bool {
 }
 
 // findJavaObjects gives their meaning to the classes of a SequenceFile that JavaSerialization stored.
-func findJavaObjects(in *Input, opts *ReadOptions, encoding *writable.Encoding) {
+func findJavaObjects(in *Input, header sequencefile.Header, opts *ReadOptions, encoding *writable.Encoding) {
 	if !encoding.Key.Opaque() && !encoding.Value.Opaque() {
 		return
 	}
-	var first sequencefile.Record
-	if r, err := sequencefile.NewReader(in.Stream(), &sequencefile.ReaderOptions{Limits: opts.Limits}); err == nil {
-		defer func() { _ = r.Close() }() // it owns no file
-		first, _ = r.Next()              // reading will report a fault
-	}
+	key, value := glimpse(in, header, opts.Limits)
 	recognise := func(c *writable.Class, sample []byte) *writable.Class {
 		if c.Opaque() && javaser.IsSerialized(c.Name(), sample) {
 			return writable.Serialized(c.Name())
 		}
 		return c
 	}
-	encoding.Key, encoding.Value = recognise(encoding.Key, first.Key), recognise(encoding.Value, first.Value)
+	encoding.Key, encoding.Value = recognise(encoding.Key, key), recognise(encoding.Value, value)
 }

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"io"
 
 	"github.com/hfmt/hfmt/pickle"
@@ -57,14 +56,8 @@ func readSparkValue(in *Input, opts *ReadOptions) []byte {
 	if pickle.CheckHeader(header) != nil {
 		return nil
 	}
-	// The head spares reading a large record, and still shows one that is cut short.
-	const sizes, enough = 8, 100
-	if rest := in.Head[min(header.Size, int64(len(in.Head))):]; header.Compression == sequencefile.NoCompression &&
-		len(rest) >= sizes+enough && !bytes.HasPrefix(rest, []byte("\xff\xff\xff\xff")) {
-		return rest[sizes:]
-	}
-	first, _ := r.Next()
-	return bytes.Clone(first.Value[:min(enough, len(first.Value))])
+	_, value := glimpse(in, header, opts.Limits)
+	return value
 }
 
 // openPacked opens a SequenceFile each of whose values holds many records.

@@ -91,7 +91,7 @@ func openSequenceFile(in *Input, opts *ReadOptions) (*File, error) {
 		return nil, err
 	}
 	if !opts.Raw {
-		findJavaObjects(in, opts, encoding)
+		findJavaObjects(in, header, opts, encoding)
 		file.Notes = slices.Concat(noteUnknown("key", encoding.Key), noteUnknown("value", encoding.Value))
 	}
 	file.Schema = encoding.Schema()

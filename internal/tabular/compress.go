@@ -41,7 +41,7 @@ func ExpandSnappy(dst, src []byte, limit int) ([]byte, error) {
 // ExpandStream appends what a library's reader makes of src. A large result is
 // measured before it is kept, so that refusing it takes little memory.
 func ExpandStream(dst, src []byte, limit int, open func(*bytes.Reader) (io.Reader, error)) ([]byte, error) {
-	const measureAbove = 32 << 20
+	const measureAbove = 8 << 20
 	r, err := open(bytes.NewReader(src))
 	if err != nil {
 		return dst, errBlock

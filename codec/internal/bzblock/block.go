@@ -65,21 +65,26 @@ func (b *Block) Decode(src []byte, skip int) error {
 // Read hands out the plain bytes, and returns 0 after the last.
 func (b *Block) Read(p []byte) int { return b.text.expand(p) }
 
-func (b *Block) decode(s *scratch, r *bitReader) error {
+// readColumn reads a block as far as the last column of its sorted rotations, which it puts in b.runs.
+func (b *Block) readColumn(s *scratch, r *bitReader) (randomized bool, origin int, err error) {
 	if r.read(MarkBits) != BlockMark {
-		return ErrInvalid
+		return false, 0, ErrInvalid
 	}
 	b.Checksum = uint32(r.read(32))
-	randomized, origin := r.read(1) == 1, int(r.read(24))
-	if err := s.symbols.readTables(r); err != nil {
-		return err
+	randomized, origin = r.read(1) == 1, int(r.read(24))
+	if err = s.symbols.readTables(r); err == nil {
+		b.runs, err = s.symbols.appendColumn(b.runs[:0], r, &s.counts)
 	}
-	var err error
-	if b.runs, err = s.symbols.appendColumn(b.runs[:0], r, &s.counts); err != nil {
-		return err
+	if err == nil && origin >= len(b.runs) {
+		err = ErrInvalid
 	}
-	if origin >= len(b.runs) {
-		return ErrInvalid
+	return randomized, origin, err
+}
+
+func (b *Block) decode(s *scratch, r *bitReader) error {
+	randomized, origin, err := b.readColumn(s, r)
+	if err != nil {
+		return err
 	}
 	s.unsort(b.runs, origin)
 	if randomized {
@@ -89,6 +94,28 @@ func (b *Block) decode(s *scratch, r *bitReader) error {
 		return ErrChecksum
 	}
 	return nil
+}
+
+// SurelyExceeds reports whether the blocks in src plainly hold more than limit
+// bytes. It leaves out the unsorting, which is nearly all the work for repetitive data.
+func SurelyExceeds(src []byte, limit int) bool {
+	marks := 0
+	for at := FindMark(src, 0); at >= 0 && marks <= limit/maxSize; at = FindMark(src, at+1) {
+		marks++
+	}
+	if marks <= limit/maxSize {
+		return false
+	}
+	s := scratchPool.Get().(*scratch)
+	defer scratchPool.Put(s)
+	var b Block
+	for r := (bitReader{src, FindMark(src, 0)}); r.position >= 0 && limit >= 0; r.position = FindMark(src, r.position) {
+		if _, _, err := b.readColumn(s, &r); err == nil && r.position <= 8*len(src) {
+			// Only a count of no more repeats, which may be a randomized 1, stands for less than a byte.
+			limit -= len(b.runs) - min(len(b.runs)/5, int(s.counts[0]+s.counts[1]))
+		}
+	}
+	return limit < 0
 }
 
 // unsort inverts the Burrows-Wheeler transform in place. Each step waits for
