@@ -31,6 +31,7 @@ type ReadOptions struct {
 	NoHeader        bool   // csv and tsv have no header row
 	Null            string // stands for null in a row; empty: the format's own
 	Escape          string // protects a quote in csv, or a separator in a Hive row
+	EmptyRows       string // "keep" as nulls or "skip" a csv row of nothing but separators; empty: keep, but refuse if lines end in CRLF
 	ItemSeparator   string // between the items of a Hive column
 	MapKeySeparator string // between a key and its value there
 
@@ -43,7 +44,7 @@ func (o *ReadOptions) input(formatName, path string) *lazy.Input {
 	return &lazy.Input{Path: path, IgnoreChecksums: o.IgnoreCRC, Options: input.Options{SplitSize: o.SplitSize, ReadOptions: format.ReadOptions{
 		Format: formatName, KeyLayout: o.KeyLayout, ValueLayout: o.ValueLayout, Raw: o.Raw, ValueAs: o.ValueAs,
 		Encoding: o.Encoding, Lossy: o.Lossy, Delimiter: o.Delimiter, Separator: o.Separator, Offsets: o.Offsets, SkipLines: o.SkipLines,
-		Columns: o.Columns, Header: o.Header, NoHeader: o.NoHeader, Null: o.Null, Escape: o.Escape,
+		Columns: o.Columns, Header: o.Header, NoHeader: o.NoHeader, Null: o.Null, Escape: o.Escape, EmptyRows: o.EmptyRows,
 		ItemSeparator: o.ItemSeparator, MapKeySeparator: o.MapKeySeparator, Limits: o.Limits,
 	}}}
 }

@@ -131,7 +131,12 @@ func (f *framer) measure() int {
 		n, err := f.opts.Ahead.ReadAt(window[have:have+record.BatchSize], b.Offset+int64(from+have))
 		window = window[:have+n]
 		line, ends := 0, terminators{data: window, delimiter: f.delimiter, cr: -1, lf: -1}
-		for at, next := ends.find(0); at >= 0; at, next = ends.find(line) {
+		if joining && f.opts.StaysUnfinished != nil {
+			if last := ends.afterLast(); f.opts.StaysUnfinished(window[:last]) {
+				line = last
+			}
+		}
+		for at, next := ends.find(line); at >= 0; at, next = ends.find(line) {
 			if !joining || !f.opts.Unfinished(Line{b.Offset + int64(from+line), window[line:at]}, true) {
 				return from + at
 			}
@@ -179,6 +184,17 @@ func (t *terminators) find(from int) (at, next int) {
 	default:
 		return t.cr, t.cr + 1
 	}
+}
+
+// afterLast returns the place after the last terminator, or 0.
+func (t *terminators) afterLast() int {
+	if len(t.delimiter) == 0 {
+		return bytes.LastIndexAny(t.data, "\r\n") + 1
+	}
+	if at := bytes.LastIndex(t.data, t.delimiter); at >= 0 {
+		return at + len(t.delimiter)
+	}
+	return 0
 }
 
 func indexFrom(data []byte, from int, c byte) int {

@@ -31,6 +31,9 @@ type ReaderOptions struct {
 	// Unfinished, if set, joins lines, as quotes do in CSV. It reports whether the
 	// record goes on after line; continued says that it began before line.
 	Unfinished func(line Line, continued bool) bool
+	// StaysUnfinished, if set, reports that an unfinished record goes on after all of these
+	// lines. It spares asking about each while a very long record is measured.
+	StaysUnfinished func(lines []byte) bool
 }
 
 // Splittable reports whether a line's start can be found from any offset. That is

@@ -66,13 +66,15 @@ var readFlags = flagGroup{
 		f.StringVar(&r.ValueAs, "value-as", "", "read values of text or bytes in this `FORM`: text or json")
 		f.StringVar(&r.Null, "null", "", "the `TEXT` that stands for null in a row (default \\N; in csv, an empty cell)")
 		f.StringVar(&r.Escape, "escape", "", "the `CHARACTER` that protects a quote in csv, or a separator in a Hive row")
+		f.StringVar(&r.EmptyRows, "empty-rows", "", "the `WAY` to take a csv row of nothing but separators: keep it as nulls, or skip it")
 		f.Var(separatorValue(&r.ItemSeparator), "item-separator", `what stands between the items of a Hive column (default \x02)`)
 		f.Var(separatorValue(&r.MapKeySeparator), "map-key-separator", `what stands between a key and its value in a Hive column (default \x03)`)
 		f.BoolVar(&s.ignoreChecksums, "ignore-crc", false, "do not check local files against their .crc sidecars")
 	},
 	choices: map[string]func() []string{
-		"value-as": oneOf(format.ValueForms...),
-		"from":     func() []string { return formatNames(func(f *format.Format) bool { return f.Open != nil }) },
+		"empty-rows": oneOf(format.EmptyRowWays...),
+		"value-as":   oneOf(format.ValueForms...),
+		"from":       func() []string { return formatNames(func(f *format.Format) bool { return f.Open != nil }) },
 	},
 }
 

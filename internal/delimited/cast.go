@@ -1,4 +1,3 @@
-// Package delimited turns delimited text into typed rows: CSV both ways, and Hive's rows.
 package delimited
 
 import (
@@ -15,6 +14,15 @@ type caster struct {
 	tree  *record.Tree
 	lossy bool // leave out fields that a type lacks
 	cells map[*record.Type]*fit.Cells
+}
+
+// Caster converts values as --columns does. One goroutine uses it at a time.
+type Caster struct{ caster }
+
+// Add adds v, a value of another tree, to tree as type t.
+func (c *Caster) Add(tree *record.Tree, v record.Value, t *record.Type) error {
+	c.tree = tree
+	return c.cast(v, t)
 }
 
 // AddParsed adds the scalar of type t that text spells, as it would be read from a cell.

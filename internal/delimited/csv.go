@@ -3,6 +3,7 @@ package delimited
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/hfmt/hfmt/record"
@@ -17,7 +18,8 @@ type CSV struct {
 	start    int64 // of the first row
 	unnamed  int   // empty cells that may follow the columns, as in the header
 	anyBytes bool
-	untyped  bool // no --columns says what the cells are
+	untyped  bool     // no --columns says what the cells are
+	evidence evidence // of whether Spark's escapes may be in the file
 }
 
 // Schema returns the types of the records, or nil for a file with neither header nor rows.
@@ -37,12 +39,39 @@ func (c *CSV) Lines() textformat.ReaderOptions {
 		Encoding: c,
 		Skip: func(line textformat.Line) bool {
 			// In a file of one column, an empty line is a null.
-			return line.Offset < c.start || len(c.types) != 1 && IsBlankRow(line, c.separator)
+			return line.Offset < c.start || len(c.types) != 1 && IsBlankRow(line, c.separator) ||
+				c.opts.EmptyRows == SkipEmptyRows && c.isEmptyRow(line.Text)
 		},
 		Unfinished: func(line textformat.Line, continued bool) bool {
 			return line.Offset >= c.start && c.endsInQuotes(line.Text, continued)
 		},
+		StaysUnfinished: func(lines []byte) bool {
+			end, _ := c.closingQuote(lines)
+			return end < 0
+		},
 	}
+}
+
+// isEmptyRow reports whether a row has nothing but separators.
+func (c *CSV) isEmptyRow(row []byte) bool {
+	for len(row) > 0 && row[0] == c.separator[0] && bytes.HasPrefix(row, []byte(c.separator)) {
+		row = c.afterSeparator(row)
+	}
+	return len(row) == 0
+}
+
+// Prepare must see each batch as it is read. At a fault it keeps the rows before it.
+// again reads the rows from the start, and is nil if they come from a pipe.
+func (c *CSV) Prepare(b *record.Batch, again func() (record.Reader, error)) error {
+	c.settleEscapes(b, again)
+	for i := 0; c.opts.EmptyRows == RefuseEmptyRows && i < len(b.Values); i++ {
+		if c.isEmptyRow(b.Value(i)) {
+			b.Values = b.Values[:i]
+			return b.Fail(i, record.Errorf(record.ErrUnsupported,
+				"the row is empty, and the file's lines end as a spreadsheet's do; use --empty-rows skip, or --empty-rows keep if it is a row of nulls"))
+		}
+	}
+	return nil
 }
 
 // IsBlankRow reports whether a line is blank, and has no separator that makes it a row of empty fields.
@@ -54,6 +83,7 @@ func IsBlankRow(line textformat.Line, separator string) bool {
 func (c *CSV) Decode(b *record.Batch) error {
 	d := csvDecoder{CSV: c, caster: caster{tree: &b.Rows.Tree, lossy: c.opts.Lossy}, builder: record.NewRowBuilder(c.opts.Columns)}
 	d.builder.Reset(&b.Rows)
+	d.inDoubt = !c.evidence.known().has(notSpark)
 	if len(b.Values) == 0 {
 		return nil
 	}
@@ -79,6 +109,7 @@ type csvDecoder struct {
 	*CSV
 	caster
 	builder *record.RowBuilder
+	inDoubt bool // of what a backslash inside quotes means
 	content []byte
 	nested  record.Tree
 }
@@ -94,8 +125,8 @@ func (d *csvDecoder) row(row []byte) (err error) {
 		if c, rest, more, err = d.cut(rest); err != nil {
 			return err
 		}
-		if c.quoted && d.opts.EscapeInDoubt && bytes.Contains(c.text, []byte(`\\`)) {
-			return record.Errorf(record.ErrUnsupported, `column %.100q: \\ inside quotes is one backslash if Spark wrote this with its defaults; then use --escape '\', and otherwise --escape '"'`, d.opts.Columns[i].Name)
+		if c.quoted && d.inDoubt && t != nil && index(c.text, `\`) >= 0 && !d.cluesIn(row).has(notSpark) {
+			return errEscapeInDoubt(d.opts.Columns[i].Name)
 		}
 		d.builder.Cell(i)
 		if t == nil || !c.quoted && (len(c.text) == 0 || string(c.text) == d.opts.Null) {
@@ -117,14 +148,14 @@ func (d *csvDecoder) row(row []byte) (err error) {
 }
 
 func (d *csvDecoder) cell(c cell, t *record.Type) error {
+	if t.Kind == record.String {
+		d.addString(c)
+		return nil
+	}
 	text := c.text
 	if c.escaped {
 		d.content = d.appendContent(d.content[:0], c)
 		text = d.content
-	}
-	if d.untyped {
-		d.tree.AddBytes(record.String, record.JSON, text) // as in JSON, it may be base64 that stands for bytes
-		return nil
 	}
 	if t.Kind < record.List || len(text) == 0 {
 		return d.parse(text, t)
@@ -135,6 +166,19 @@ func (d *csvDecoder) cell(c cell, t *record.Type) error {
 		return err
 	}
 	return d.cast(d.nested.Value(ref), t)
+}
+
+func (d *csvDecoder) addString(c cell) {
+	tag := record.Plain
+	if d.untyped {
+		tag = record.JSON // as in JSON, it may be base64 that stands for bytes
+	}
+	if !c.escaped {
+		d.tree.AddBytes(record.String, tag, c.text)
+		return
+	}
+	buf, start := d.tree.BeginBytes()
+	d.tree.EndBytes(record.String, tag, d.appendContent(slices.Grow(buf, len(c.text)), c), start)
 }
 
 func (d *csvDecoder) errRowWidth(row []byte) error {

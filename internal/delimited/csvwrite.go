@@ -15,6 +15,7 @@ type CSVOptions struct {
 	Separator string
 	Escape    byte // goes before a quote or itself inside quotes; 0: quotes are doubled
 	Excel     bool // keep a cell from running as a formula
+	LendLarge bool // make no copy of a large string or bytes
 }
 
 // Check reports options that no reader could follow.
@@ -27,6 +28,7 @@ type CSVWriter struct {
 	cells   *fit.Cells
 	special [256]bool // bytes that make a cell need quotes
 	text    []byte
+	large   []largeCell
 }
 
 // NewCSVWriter returns a writer of the columns of schema.
@@ -57,11 +59,15 @@ func (w *CSVWriter) AppendHeader(dst []byte) []byte {
 }
 
 // AppendRows appends a row for each record of b. At a fault it keeps the rows before it.
+// Under [CSVOptions.LendLarge], only [CSVWriter.WriteRows] makes the text whole.
 func (w *CSVWriter) AppendRows(dst []byte, b *record.Batch) ([]byte, error) {
 	fault := b.Decode()
+	w.large = w.large[:0]
 	for i := range b.Rows.Len() {
+		lent := len(w.large)
 		row, err := w.appendRow(dst, b.Rows.At(i))
 		if err != nil {
+			w.large = w.large[:lent]
 			return row[:len(dst)], b.Fail(i, err)
 		}
 		dst = row
@@ -81,9 +87,11 @@ func (w *CSVWriter) appendRow(dst []byte, rec record.Record) ([]byte, error) {
 				dst = append(dst, w.Separator[1:]...)
 			}
 		}
-		switch v.Kind() {
-		case record.Null:
-		case record.String:
+		switch kind := v.Kind(); {
+		case kind == record.Null:
+		case (kind == record.String || kind == record.Bytes) && v.Len() > pieceSize && w.canLend(kind):
+			w.large = append(w.large, largeCell{len(dst), v})
+		case kind == record.String:
 			dst = w.appendText(dst, v.Bytes(), false)
 		default:
 			if w.text, err = AppendCellText(w.text[:0], v); err != nil {
@@ -100,9 +108,17 @@ func (w *CSVWriter) appendText(dst, text []byte, quote bool) []byte {
 	if !quote && !defuse && !w.needsQuotes(text) {
 		return append(dst, text...)
 	}
-	if dst = append(dst, '"'); defuse {
-		dst = append(dst, '\'')
+	return append(w.appendEscaped(appendOpening(dst, defuse), text), '"')
+}
+
+func appendOpening(dst []byte, defuse bool) []byte {
+	if defuse {
+		return append(dst, `"'`...)
 	}
+	return append(dst, '"')
+}
+
+func (w *CSVWriter) appendEscaped(dst, text []byte) []byte {
 	if w.Escape != 0 {
 		for _, c := range text {
 			if c == '"' || c == w.Escape {
@@ -110,12 +126,12 @@ func (w *CSVWriter) appendText(dst, text []byte, quote bool) []byte {
 			}
 			dst = append(dst, c)
 		}
-		return append(dst, '"')
+		return dst
 	}
 	for at := index(text, `"`); at >= 0; at = index(text, `"`) {
 		dst, text = append(append(dst, text[:at+1]...), '"'), text[at+1:]
 	}
-	return append(append(dst, text...), '"')
+	return append(dst, text...)
 }
 
 func (w *CSVWriter) needsQuotes(text []byte) bool {

@@ -16,7 +16,9 @@ import (
 
 // Head says what stands above a file's rows.
 type Head struct {
-	Next      func() (textformat.Line, error) // gives the file's lines
+	Next func() (textformat.Line, error) // gives the file's lines
+	// First gives the first record that a new reader with these options finds. It serves for a very long first row.
+	First     func(textformat.ReaderOptions) (textformat.Line, error)
 	SkipLines int
 	Header    bool
 }
@@ -70,6 +72,9 @@ func OpenCSV(head Head, opts Options, usual string, anyBytes bool) (*CSV, error)
 		return nil, err
 	}
 	c := &CSV{dialect: dialect{separator: opts.Separator, escape: opts.Escape}, opts: opts, anyBytes: anyBytes, untyped: opts.Columns == nil}
+	if !opts.EscapeInDoubt {
+		c.evidence.add(notSpark)
+	}
 	h := &headReader{Head: head}
 	if c.findFirstRow(h) {
 		offset := h.line.Offset
@@ -141,38 +146,42 @@ func (c *CSV) isSpaced(header []byte) bool {
 	})
 }
 
-// finishQuotes adds lines to row for as long as it ends inside quotes, or until it is past the limit.
-func (h *headReader) finishQuotes(row []byte, d *dialect, limit int) []byte {
-	for open := d.endsInQuotes(row, false); open && len(row) <= limit && h.advance(); open = d.endsInQuotes(h.line.Text, true) {
+// longestHeader is as much of a first row as is gathered line by line.
+const longestHeader = 8 << 20
+
+// finishQuotes adds lines to the first row, which is at offset, for as long as it ends inside quotes.
+func (c *CSV) finishQuotes(h *headReader, row []byte, offset int64, d *dialect) []byte {
+	open := d.endsInQuotes(row, false)
+	for ; open && len(row) <= longestHeader && h.advance(); open = d.endsInQuotes(h.line.Text, true) {
 		row = append(append(row, '\n'), h.line.Text...)
+	}
+	// Only a row that must be counted, to make the columns, is worth more. A reader measures it before it takes memory.
+	if open && h.err == nil && !h.Header && c.opts.Columns == nil {
+		var whole textformat.Line
+		whole, h.err = h.First((&CSV{dialect: *d, start: offset}).Lines())
+		return whole.Text
 	}
 	return row
 }
 
 // readFirstRow settles the separator and the columns.
 func (c *CSV) readFirstRow(h *headReader, usual string) error {
-	row, number, limit := h.line.Text, h.number, c.opts.Limits.MaxRecordSize()
-	if h.Header || bytes.IndexByte(row, '"') >= 0 {
+	row, number, offset := h.line.Text, h.number, h.line.Offset
+	if h.Header || bytes.IndexByte(row, '"') >= 0 && len(row) <= longestHeader {
 		row = bytes.Clone(row) // more lines may be read
-	}
-	// Only a row that must be counted, to make the columns, is worth much memory.
-	const longestHeader = 8 << 20
-	joined := limit
-	if h.Header || c.opts.Columns != nil {
-		joined = min(limit, longestHeader)
 	}
 	separatorNamed := c.separator != ""
 	if !separatorNamed {
-		row = h.finishQuotes(row, c.with("\n"), joined) // only the first cell is sure to start one
+		row = c.finishQuotes(h, row, offset, c.with("\n")) // only the first cell is sure to start one
 		c.separator = c.chooseSeparator(row, usual, h.Header)
 		c.spaced = h.Header && c.isSpaced(row)
 	}
-	if row = h.finishQuotes(row, &c.dialect, joined); len(row) > limit {
+	if row = c.finishQuotes(h, row, offset, &c.dialect); len(row) > c.opts.Limits.MaxRecordSize() {
 		return c.opts.Limits.RecordTooLarge()
 	}
 	cells, err := c.cells(row)
 	switch {
-	case !h.Header && len(row) > joined:
+	case !h.Header && c.opts.Columns != nil && len(row) > longestHeader:
 		return nil
 	case err != nil:
 		return cmp.Or(h.fault(), err)
@@ -185,6 +194,7 @@ func (c *CSV) readFirstRow(h *headReader, usual string) error {
 		return errNotUTF8()
 	}
 	c.start = h.end
+	c.evidence.add(c.cluesIn(row) & notSpark)
 	if err := c.refuseTitle(h, row, number, separatorNamed); err != nil {
 		return err
 	}

@@ -10,9 +10,9 @@ import (
 
 var avroFiles = &Format{
 	Name: "avro", Summary: "Apache Avro container files", Extensions: []string{".avro"},
-	Fidelity: KeepsColumns,
-	Marks:    startsWith(avro.Magic),
-	Open:     openAvro, Show: showJSON, Needs: needsAllTypes, Target: avroTarget,
+	Fidelity: KeepsColumns, HasColumns: true,
+	Marks: startsWith(avro.Magic),
+	Open:  openAvro, Show: showJSON, Needs: needsAllTypes, Target: avroTarget,
 }
 
 func openAvro(in *Input, opts *ReadOptions) (*File, error) {

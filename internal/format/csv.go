@@ -2,9 +2,9 @@ package format
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 
+	"github.com/hfmt/hfmt/internal/charset"
 	"github.com/hfmt/hfmt/internal/delimited"
 	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/record"
@@ -18,10 +18,11 @@ var (
 
 func separatedValues(name, separator, summary string) *Format {
 	return &Format{
-		Name: name, Summary: summary, Extensions: []string{"." + name}, Textual: true, SplitsRows: true, Fidelity: KeepsCells,
-		Open:  func(in *Input, opts *ReadOptions) (*File, error) { return openCSV(in, opts, separator) },
-		Show:  showJSON,
-		Needs: needsNames,
+		Name: name, Summary: summary, Extensions: []string{"." + name}, Textual: true, SplitsRows: true, TakesSeparator: true, HasColumns: true,
+		Fidelity: KeepsCells,
+		Open:     func(in *Input, opts *ReadOptions) (*File, error) { return openCSV(in, opts, separator) },
+		Show:     showJSON,
+		Needs:    needsNames,
 		Target: func(opts *WriteOptions, schema *record.Schema) (*Target, error) {
 			return csvTarget(opts, schema, "."+name, separator)
 		},
@@ -31,19 +32,7 @@ func separatedValues(name, separator, summary string) *Format {
 func needsNames(*WriteOptions, *record.Schema) fit.Needs { return fit.Needs{Value: fit.Names} }
 
 func openCSV(in *Input, opts *ReadOptions, separator string) (*File, error) {
-	rows, err := opts.rowOptions()
-	if err != nil {
-		return nil, err
-	}
-	rows.EscapeInDoubt = opts.Escape == "" && hasSparkName(in.Path)
-	// As for the rows, the offsets must be those of a stream.
-	lines, err := openHead(in, opts, textformat.ReaderOptions{Unfinished: func(textformat.Line, bool) bool { return false }})
-	if err != nil {
-		return nil, err
-	}
-	defer lines.close()
-	head := delimited.Head{Next: lines.next, SkipLines: opts.SkipLines, Header: opts.Header || !opts.NoHeader && opts.Columns == ""}
-	csv, err := delimited.OpenCSV(head, *rows, separator, strings.EqualFold(opts.Encoding, KeepBytes))
+	csv, err := readCSVHead(in, opts, separator)
 	if err != nil {
 		return nil, err
 	}
@@ -52,14 +41,53 @@ func openCSV(in *Input, opts *ReadOptions, separator string) (*File, error) {
 		return nil, err
 	}
 	file.Schema, file.Facts = csv.Schema(), append(file.Facts, Fact{Name: "separator", Value: csv.Separator()})
+	var again func() (record.Reader, error)
+	if read := file.Read; in.At != nil {
+		again = func() (record.Reader, error) { return read(0, in.Size) }
+	}
+	eachBatch(file, func(b *record.Batch, _ bool) error { return csv.Prepare(b, again) })
 	eachBatch(file, checkFirstLine)
 	return file, nil
 }
 
-// hasSparkName reports whether a file is named as Spark names the CSV parts that it writes.
-func hasSparkName(file string) bool {
-	named, _ := filepath.Match("part-*c[0-9][0-9][0-9].csv*", filepath.Base(file))
-	return named
+func readCSVHead(in *Input, opts *ReadOptions, separator string) (*delimited.CSV, error) {
+	rows, err := opts.rowOptions()
+	if err != nil {
+		return nil, err
+	}
+	// As for the rows, the offsets must be those of a stream.
+	lines, err := openHead(in, opts, textformat.ReaderOptions{Unfinished: func(textformat.Line, bool) bool { return false }})
+	if err != nil {
+		return nil, err
+	}
+	defer lines.close()
+	rows.EscapeInDoubt = opts.Escape == ""
+	if rows.EmptyRows, err = opts.emptyRows(lines.endsInCR()); err != nil {
+		return nil, err
+	}
+	head := delimited.Head{
+		Next: lines.next, SkipLines: opts.SkipLines, Header: opts.Header || !opts.NoHeader && opts.Columns == "",
+		First: func(framing textformat.ReaderOptions) (textformat.Line, error) { return firstLine(in, opts, framing) },
+	}
+	return delimited.OpenCSV(head, *rows, separator, strings.EqualFold(opts.Encoding, KeepBytes))
+}
+
+// EmptyRowWays are the choices for [ReadOptions.EmptyRows].
+var EmptyRowWays = []string{"keep", "skip"}
+
+// emptyRows says what a row of nothing but separators is. Spark and hfmt write one for a row of
+// nulls, and end their lines in LF. Excel writes one for no row at all, and ends them in CRLF or CR.
+func (o *ReadOptions) emptyRows(endsInCR bool) (delimited.EmptyRows, error) {
+	switch way := strings.ToLower(o.EmptyRows); {
+	case way == "" && endsInCR && o.Delimiter == "":
+		return delimited.RefuseEmptyRows, nil
+	case way == "" || way == "keep":
+		return delimited.KeepEmptyRows, nil
+	case way == "skip":
+		return delimited.SkipEmptyRows, nil
+	default:
+		return 0, record.Errorf(record.ErrUsage, "--empty-rows takes keep or skip, not %q", o.EmptyRows)
+	}
 }
 
 func csvTarget(opts *WriteOptions, schema *record.Schema, extension, separator string) (*Target, error) {
@@ -68,7 +96,12 @@ func csvTarget(opts *WriteOptions, schema *record.Schema, extension, separator s
 	if err := cmp.Or(err, dialect.Check()); err != nil {
 		return nil, err
 	}
-	out := lineOutput{extension: extension, newPrinter: func() Printer { return delimited.NewCSVWriter(schema, dialect).AppendRows }}
+	out := lineOutput{extension: extension, newEncoder: func(set *charset.Charset) *lineEncoder {
+		dialect := dialect
+		dialect.LendLarge = set == nil
+		w := delimited.NewCSVWriter(schema, dialect)
+		return &lineEncoder{print: w.AppendRows, complete: w.WriteRows, set: set}
+	}}
 	if opts.Excel && (opts.Encoding == "" || strings.HasPrefix(strings.ToLower(opts.Encoding), "utf")) {
 		out.header = []byte(byteOrderMark)
 	}

@@ -10,7 +10,7 @@ import (
 // AddDirectoryColumns gives the records of a table the columns that its key=value
 // directories hold. path is the file's, below the table's root.
 func (f *Format) AddDirectoryColumns(file *File, opts *ReadOptions, columns dircolumns.Columns, path string) error {
-	isTable := f == parquetFiles || f == avroFiles || f == jsonLines || f.SplitsRows || opts.Columns != "" || strings.EqualFold(opts.ValueAs, "json")
+	isTable := f.HasColumns || opts.Columns != "" || strings.EqualFold(opts.ValueAs, "json")
 	if !isTable || len(columns) == 0 {
 		return nil
 	}

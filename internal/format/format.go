@@ -22,6 +22,10 @@ type Format struct {
 	ReadsEmpty bool
 	// SplitsRows means that Open itself sees to [ReadOptions.Columns].
 	SplitsRows bool
+	// TakesSeparator means that reading uses [ReadOptions.Separator] even without Columns.
+	TakesSeparator bool
+	// HasColumns means that records have named fields, to which a partitioned table's directories add.
+	HasColumns bool
 
 	// Marks, if set, reports whether the file's own bytes show it to be in this format.
 	Marks func(in *Input, opts *ReadOptions) bool

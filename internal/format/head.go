@@ -1,6 +1,7 @@
 package format
 
 import (
+	"bytes"
 	"sync"
 
 	"github.com/hfmt/hfmt/internal/batches"
@@ -14,6 +15,7 @@ type preview struct {
 	record.Reader
 	batch *record.Batch
 	line  int
+	err   error // that ended the lines
 }
 
 var previewBatches = sync.Pool{New: func() any { return new(record.Batch) }}
@@ -36,14 +38,33 @@ func openHead(in *Input, opts *ReadOptions, lines textformat.ReaderOptions) (*pr
 	return newPreview(in, file)
 }
 
+// firstLine returns a file's first line, which is the caller's to keep.
+func firstLine(in *Input, opts *ReadOptions, framing textformat.ReaderOptions) (textformat.Line, error) {
+	lines, err := openHead(in, opts, framing)
+	if err != nil {
+		return textformat.Line{}, err
+	}
+	defer batches.Close(lines.Reader) //nolint:errcheck // it was only read
+	return lines.next()
+}
+
+func (p *preview) hasLine() bool {
+	if p.err == nil && p.line == len(p.batch.Values) {
+		p.line, p.err = 0, p.ReadBatch(p.batch)
+	}
+	return p.err == nil
+}
+
+// endsInCR reports whether the next line ends in CRLF or CR.
+func (p *preview) endsInCR() bool {
+	return p.hasLine() && bytes.HasPrefix(p.batch.Data[p.batch.Values[p.line].End:], []byte("\r"))
+}
+
 // next returns the next line of a file of lines.
 func (p *preview) next() (textformat.Line, error) {
 	b := p.batch
-	if p.line == len(b.Values) {
-		if err := p.ReadBatch(b); err != nil {
-			return textformat.Line{}, err
-		}
-		p.line = 0
+	if !p.hasLine() {
+		return textformat.Line{}, p.err
 	}
 	p.line++
 	return textformat.Line{Offset: b.Offset + int64(b.Positions[p.line-1]), Text: b.Value(p.line - 1)}, nil

@@ -11,7 +11,7 @@ import (
 
 var jsonLines = &Format{
 	Name: "jsonl", Summary: "JSON Lines: a value, or a key and a value, on each line",
-	Fidelity:   KeepsJSON,
+	Fidelity: KeepsJSON, HasColumns: true,
 	Extensions: []string{".jsonl", ".ndjson", ".json"}, Textual: true,
 	Open: openJSONLines, Show: showJSON,
 	Target: func(opts *WriteOptions, _ *record.Schema) (*Target, error) {

@@ -157,8 +157,8 @@ func (r *preparedReader) ReadBatch(b *record.Batch) error {
 	first := r.first
 	r.first = false
 	r.err = r.prepare(b, first)
-	// A fault in decoded rows follows the records before it, and is counted from there.
-	if located, ok := errors.AsType[*record.Error](r.err); ok && b.Encoding == nil && b.Len() > 0 {
+	// A fault past the batch's records follows them, and is counted from there.
+	if located, ok := errors.AsType[*record.Error](r.err); ok && b.Len() > 0 && located.Record > int64(b.Len()) {
 		located.Record -= int64(b.Len())
 		return nil
 	}

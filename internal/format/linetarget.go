@@ -17,6 +17,7 @@ type lineOutput struct {
 	extension  string // of a part, before the codec's
 	header     []byte // starts each part
 	newPrinter func() Printer
+	newEncoder func(*charset.Charset) *lineEncoder // in place of newPrinter
 }
 
 // target sees to the codec and the character set.
@@ -40,9 +41,12 @@ func (o lineOutput) target(opts *WriteOptions) (*Target, error) {
 			return nil, err
 		}
 	}
+	if o.newEncoder == nil {
+		o.newEncoder = func(set *charset.Charset) *lineEncoder { return &lineEncoder{print: o.newPrinter(), set: set} }
+	}
 	return &Target{
 		Extension:  o.extension + compression.Extension(),
-		NewEncoder: func() Encoder { return &lineEncoder{print: o.newPrinter(), set: set} },
+		NewEncoder: func() Encoder { return o.newEncoder(set) },
 		NewWriter: func(w io.Writer) (Writer, error) {
 			out := compression.NewWriter(w, codec.WriterOptions{Concurrency: opts.Jobs})
 			lines := &lineWriter{out: out, guardMark: len(header) == 0 && !opts.Lossy}
@@ -52,7 +56,9 @@ func (o lineOutput) target(opts *WriteOptions) (*Target, error) {
 }
 
 type lineEncoder struct {
-	print      Printer
+	print Printer
+	// complete, if set, writes text with what print left out of it.
+	complete   func(text []byte, write func([]byte) error) error
 	set        *charset.Charset
 	text, utf8 []byte
 }
@@ -83,7 +89,13 @@ type lineWriter struct {
 	guardMark bool
 }
 
-func (w *lineWriter) Write(e Encoder) error { return w.write(e.(*lineEncoder).text) }
+func (w *lineWriter) Write(encoder Encoder) error {
+	e := encoder.(*lineEncoder)
+	if e.complete != nil {
+		return e.complete(e.text, w.write)
+	}
+	return w.write(e.text)
+}
 
 func (w *lineWriter) write(text []byte) error {
 	if len(text) == 0 {

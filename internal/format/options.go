@@ -24,6 +24,7 @@ type ReadOptions struct {
 	ValueAs         string // one of ValueForms: what values of text or bytes hold
 	Null            string // stands for null in a row; empty: the format's own
 	Escape          string // protects the next character in a row
+	EmptyRows       string // one of EmptyRowWays, for a CSV row of nothing but separators; empty: keep, unless in doubt
 	ItemSeparator   string // between the items of a Hive column
 	MapKeySeparator string // between a key and its value there
 

@@ -10,7 +10,7 @@ import (
 
 var parquetFiles = &Format{
 	Name: "parquet", Summary: "Apache Parquet", Extensions: []string{".parquet", ".parq"},
-	Fidelity: KeepsColumns,
+	Fidelity: KeepsColumns, HasColumns: true,
 	// The byte after the magic starts a Thrift structure, and is in no text.
 	Marks: startsWith(parquet.Magic + "\x15"),
 	Open:  openParquet, Show: showJSON, Needs: needsAllTypes, Target: parquetTarget,

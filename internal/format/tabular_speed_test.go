@@ -10,6 +10,7 @@ import (
 	"github.com/hfmt/hfmt/record"
 )
 
+// logBatch returns decoded (long, line) pairs.
 func logBatch() *record.Batch {
 	b, r := &record.Batch{}, rand.New(rand.NewPCG(9, 10))
 	for i := range 2500 {

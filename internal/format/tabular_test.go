@@ -306,5 +306,3 @@ func TestLargeTablesRoundTrip(t *testing.T) {
 		}
 	}
 }
-
-// logBatch returns decoded (long, line) pairs.

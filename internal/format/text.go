@@ -19,8 +19,8 @@ var Text = &Format{
 
 var kvText = &Format{
 	Name: "kvtext", Summary: "lines of key, tab and value, as KeyValueTextInputFormat reads them", Textual: true,
-	Fidelity: KeepsLines,
-	Open:     openKVText, Show: showText, Target: textTarget,
+	Fidelity: KeepsLines, TakesSeparator: true,
+	Open: openKVText, Show: showText, Target: textTarget,
 }
 
 var stringType = &record.Type{Kind: record.String}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/hfmt/hfmt/internal/engine"
@@ -206,7 +205,7 @@ func (j *Job) WriteOptions() (output.Options, error) {
 	if !from.Textual {
 		opts.Delimiter = cmp.Or(opts.Delimiter, j.Read.Delimiter)
 	}
-	if !slices.Contains([]string{"kvtext", "csv", "tsv"}, from.Name) && j.Read.Columns == "" {
+	if !from.TakesSeparator && j.Read.Columns == "" {
 		opts.Separator = cmp.Or(opts.Separator, j.Read.Separator)
 	}
 	return opts, nil

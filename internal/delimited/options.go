@@ -1,10 +1,9 @@
+// Package delimited turns delimited text into typed rows: CSV both ways, and Hive's rows.
 package delimited
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -20,12 +19,23 @@ type Options struct {
 	ItemSeparator   string // Hive: between the items of a column
 	MapKeySeparator string // Hive: between a key and its value
 	Escape          byte
-	EscapeInDoubt   bool // CSV: the writer may or may not have doubled backslashes inside quotes
+	EscapeInDoubt   bool      // CSV: none was named, so the file may have Spark's
+	EmptyRows       EmptyRows // CSV
 	Null            string
 
 	Lossy  bool // pad short rows with nulls and cut long ones, as Spark and Hive do
 	Limits record.Limits
 }
+
+// EmptyRows says what a row of nothing but separators is.
+type EmptyRows uint8
+
+// The ways to take an empty row.
+const (
+	KeepEmptyRows   EmptyRows = iota // as rows of nulls
+	SkipEmptyRows                    // as no rows
+	RefuseEmptyRows                  // as either, which the user must decide
+)
 
 // usualSeparators are tried on a row that does not have the expected one.
 var usualSeparators = []string{"\t", ",", ";", "|"}
@@ -63,31 +73,4 @@ func errCell(column record.Field, text []byte, err error) error {
 func flagFor(separator string) string {
 	quoted := fmt.Sprintf("%q", separator)
 	return "--separator '" + quoted[1:len(quoted)-1] + "'"
-}
-
-// index is bytes.Index for the short fields of a row.
-func index(text []byte, separator string) int {
-	if len(separator) != 1 {
-		return bytes.Index(text, []byte(separator))
-	}
-	if at := fieldSize(text, separator[0]); at < len(text) {
-		return at
-	}
-	return -1
-}
-
-// fieldSize returns how many bytes come before the separator or the end. It tests a
-// few words, which may reach into text's spare capacity, before it calls the library.
-func fieldSize(text []byte, separator byte) int {
-	const eachByte, highBits, word, inline = 0x0101010101010101, 0x8080808080808080, 8, 16
-	for at := 0; at < inline && cap(text) >= inline; at += word {
-		w := binary.LittleEndian.Uint64(text[at:at+word]) ^ eachByte*uint64(separator)
-		if size := bits.TrailingZeros64((w-eachByte)&^w&highBits) / 8; size < word || at+word >= len(text) {
-			return min(at+size, len(text))
-		}
-	}
-	if at := bytes.IndexByte(text, separator); at >= 0 {
-		return at
-	}
-	return len(text)
 }
