@@ -78,11 +78,11 @@ type scalaPairs struct{}
 
 func (scalaPairs) Decode(b *record.Batch) error {
 	for i, span := range b.Values {
-		key, line := record.NoKey, b.Value(i)
+		key, line := record.NoKey, bytes.TrimRight(b.Value(i), " \t")
 		if comma := bytes.LastIndexByte(line, ','); comma > 0 && line[0] == '(' && line[len(line)-1] == ')' {
 			cut := span.Start + uint32(comma)
 			key = b.Rows.AddLent(record.String, record.Plain, record.Span{Start: span.Start + 1, End: cut})
-			span = record.Span{Start: cut + 1, End: span.End - 1}
+			span = record.Span{Start: cut + 1, End: span.Start + uint32(len(line)) - 1}
 		}
 		b.Rows.AddRecord(key, b.Rows.AddLent(record.String, record.Plain, span))
 	}

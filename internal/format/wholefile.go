@@ -33,7 +33,10 @@ func openWholeText(in *Input, opts *ReadOptions) (*File, error) {
 	}
 	whole := wholeFile{in: in, limits: opts.Limits, kind: record.String}
 	if set != nil || codec.ForPath(in.Path) != nil {
-		whole.decoded = func() io.Reader { return set.NewReader(openStream(in, opts)) }
+		whole.decoded = func() (io.Reader, io.Closer) {
+			stored := openStream(in, opts)
+			return set.NewReader(stored), stored
+		}
 	}
 	return whole.open(), nil
 }
@@ -43,7 +46,7 @@ type wholeFile struct {
 	in      *Input
 	limits  record.Limits
 	kind    record.Kind
-	decoded func() io.Reader // nil: the value is the stored bytes
+	decoded func() (io.Reader, io.Closer) // nil: the value is the stored bytes
 	done    bool
 }
 
@@ -75,17 +78,21 @@ func (w *wholeFile) ReadBatch(b *record.Batch) (err error) {
 
 func (w *wholeFile) appendContent(dst []byte) ([]byte, error) {
 	in, limit := w.in, min(w.limits.MaxRecordSize(), math.MaxInt32-1)
-	open := w.decoded
-	if open == nil {
+	var stream io.Reader
+	if w.decoded != nil {
+		var stored io.Closer
+		stream, stored = w.decoded()
+		defer stored.Close() //nolint:errcheck // only frees buffers
+	} else {
 		if in.Size > int64(limit) {
 			return dst, w.limits.RecordTooLarge()
 		}
 		if in.At != nil && in.Size == int64(len(in.Head)) {
 			return append(dst, in.Head...), nil
 		}
-		open, dst = in.Stream, slices.Grow(dst, int(max(in.Size, 0))+1)
+		stream, dst = in.Stream(), slices.Grow(dst, int(max(in.Size, 0))+1)
 	}
-	content := scratch.NewLookahead(open())
+	content := scratch.NewLookahead(stream)
 	defer content.Close() //nolint:errcheck // only temporary data is lost
 	const mostUnmeasured = 16 << 20
 	first := min(max(mostUnmeasured, cap(dst)-len(dst)), limit+1)
