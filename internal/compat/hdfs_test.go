@@ -113,7 +113,7 @@ func (c *cluster) testManyBlocks(t *testing.T) {
 	if output(t, testbed.Java(t.Context(), "-cp", classPath, "org.apache.hadoop.fs.FsShell", "-text", c.url+"/blocks.seq")) != text {
 		t.Error("Hadoop reads other records")
 	}
-	wantCatAtAnySplit(t, text, c.url+"/blocks.seq")
+	wantPairsAtAnySplit(t, text, c.url+"/blocks.seq")
 
 	whole := strings.Repeat("15 bytes a line\n", 2<<20/16)
 	hfmt(t, "convert", localCopy(t, whole), "hdfs:///whole/blocks")
@@ -142,7 +142,7 @@ func (c *cluster) testOpenFile(t *testing.T) {
 		w := c.createFile(t, dir+"/log", text)
 		wantFailure(t, "the file is still being written", "count", c.url+dir)
 		closeOnHDFS(t, w)
-		wantCat(t, text, c.url+dir)
+		wantSameRecords(t, text, c.url+dir)
 	}
 }
 
@@ -164,7 +164,7 @@ func (c *cluster) testSwapCutShort(t *testing.T) {
 	c.putFile(t, "/swap/.out.hfmt-AAAAAAAAAAAA/old/part-00000", "old\n")
 	c.putFile(t, "/swap/.out.hfmt-AAAAAAAAAAAA/new/part-00000", "new\n")
 	wantFailure(t, "already exists", "convert", localCopy(t, "next\n"), c.url+"/swap/out")
-	wantCat(t, "old\n", c.url+"/swap/out")
+	wantSameRecords(t, "old\n", c.url+"/swap/out")
 }
 
 func (c *cluster) testPySpark(t *testing.T) {
@@ -198,7 +198,7 @@ func (c *cluster) testDamagedReplica(t *testing.T) {
 	}
 	damage("dn1")
 	for range 8 { // either replica may be tried first
-		wantCat(t, text, c.url+"/damaged")
+		wantSameRecords(t, text, c.url+"/damaged")
 	}
 	damage("dn2")
 	wantFailure(t, "invalid checksum", "cat", c.url+"/damaged")
@@ -216,9 +216,10 @@ func (c *cluster) testLostWhileReading(t *testing.T) {
 		_, _ = io.CopyN(&got, stdout, 1<<20)
 		signalServer(t, "hdfs.dn1", signal)
 		_, _ = io.Copy(&got, stdout)
-		if err := cmd.Wait(); err != nil || got.String() != text {
-			t.Errorf("after %v: %d of %d bytes, %v: %s", signal, got.Len(), len(text), err, &stderr)
+		if err := cmd.Wait(); err != nil {
+			t.Errorf("after %v: %v: %s", signal, err, &stderr)
 		}
+		wantSameRecords(t, text, localCopy(t, got.String()))
 		if signal == syscall.SIGSTOP {
 			signalServer(t, "hdfs.dn1", syscall.SIGCONT)
 		}
@@ -236,7 +237,7 @@ func (c *cluster) testKilledWhileWriting(t *testing.T) {
 	})
 	signalServer(t, "hdfs.dn2", syscall.SIGKILL)
 	succeed(t, run.finish(text))
-	wantCat(t, text+text, c.url+"/retried/out.txt")
+	wantSameRecords(t, text+text, c.url+"/retried/out.txt")
 	c.wantNames(t, "/retried", "out.txt")
 }
 

@@ -63,7 +63,7 @@ func (b *bucket) testManyPieces(t *testing.T) {
 	text := keyedLines(40 << 20)
 	source := localCopy(t, text)
 	hfmt(t, "convert", "--from", "kvtext", source, b.url+"/pieces.seq")
-	wantCatAtAnySplit(t, text, "s3a://"+*b.name+"/pieces.seq")
+	wantPairsAtAnySplit(t, text, "s3a://"+*b.name+"/pieces.seq")
 
 	hfmt(t, "convert", source, b.url+"/pieces.txt")
 	object, err := b.client.GetObject(t.Context(), &s3.GetObjectInput{Bucket: b.name, Key: aws.String("pieces.txt")})
@@ -92,8 +92,8 @@ func (b *bucket) testStoppedWhileUploading(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	reviveServer(t, "s3")
-	wantCat(t, "old\n", out)
+	wantSameRecords(t, "old\n", out)
 	hfmt(t, "convert", localCopy(t, "new\n"), out, "--overwrite")
-	wantCat(t, "new\n", out)
+	wantSameRecords(t, "new\n", out)
 	b.wantNames(t, "/stopped", "out/_SUCCESS out/part-00000")
 }

@@ -3,144 +3,14 @@
 package compat
 
 import (
-	"bytes"
-	"context"
-	"errors"
 	"fmt"
-	"io"
-	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/hfmt/hfmt/internal/storage"
-	"github.com/hfmt/hfmt/internal/testbed"
 )
-
-func succeed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// startServer runs one of the test bed's servers until the test ends.
-func startServer(t *testing.T, name string) {
-	t.Helper()
-	_, err := testbed.Script(t.Context(), "install", strings.TrimSuffix(name, "-krb"))
-	succeed(t, err)
-	t.Cleanup(func() {
-		_, err := testbed.Script(context.WithoutCancel(t.Context()), "stop", name)
-		succeed(t, err)
-	})
-	reviveServer(t, name)
-}
-
-// reviveServer starts those of a server's processes that are not running.
-func reviveServer(t *testing.T, name string) {
-	t.Helper()
-	_, err := testbed.Script(context.WithoutCancel(t.Context()), "start", name)
-	succeed(t, err)
-}
-
-func runPath(elements ...string) string {
-	return filepath.Join(os.Getenv("HFMT_TEST_RUN"), filepath.Join(elements...))
-}
-
-// signalServer signals one process of a server, such as "hdfs.dn1".
-func signalServer(t *testing.T, name string, signal syscall.Signal) {
-	t.Helper()
-	succeed(t, syscall.Kill(serverPID(t, name), signal))
-}
-
-func serverPID(t *testing.T, name string) (pid int) {
-	t.Helper()
-	text, err := os.ReadFile(runPath(name + ".pid"))
-	succeed(t, err)
-	_, err = fmt.Sscan(string(text), &pid)
-	succeed(t, err)
-	return pid
-}
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for start := time.Now(); !done(); time.Sleep(50 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatal("gave up waiting for " + what)
-		}
-	}
-}
-
-// keyedLines returns at least size bytes of lines "NUMBER\tNOISE", which is also how they print from a SequenceFile.
-func keyedLines(size int) string {
-	var text strings.Builder
-	random := rand.New(rand.NewPCG(7, 7))
-	for i := 0; text.Len() < size; i++ {
-		fmt.Fprintf(&text, "%d\t%s\n", i, strings.Repeat(fmt.Sprintf("%x", random.Uint64()), 1+i%9))
-	}
-	return text.String()
-}
-
-func localCopy(t *testing.T, text string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "lines.txt")
-	succeed(t, os.WriteFile(path, []byte(text), 0o666))
-	return path
-}
-
-func wantCat(t *testing.T, want string, args ...string) {
-	t.Helper()
-	if got := hfmt(t, append([]string{"cat"}, args...)...); got != want {
-		t.Errorf("cat %q printed %d bytes, not the %d expected", args, len(got), len(want))
-	}
-}
-
-func wantCatAtAnySplit(t *testing.T, want, url string) {
-	t.Helper()
-	for _, size := range []string{"70001", "1M", "5M", "1G"} {
-		wantCat(t, want, url, "--split-size", size)
-	}
-}
-
-func wantFailure(t *testing.T, message string, args ...string) {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), binary, args...)
-	if _, err := testbed.Output(cmd); cmd.ProcessState.ExitCode() != 1 || !strings.Contains(err.Error(), message) {
-		t.Errorf("%q: got %v, want status 1 and %q", args, err, message)
-	}
-}
-
-// feeding is a conversion from stdin that waits for more.
-type feeding struct {
-	*exec.Cmd
-	stdin  io.WriteCloser
-	stderr bytes.Buffer
-}
-
-func startFeeding(t *testing.T, text string, args ...string) *feeding {
-	t.Helper()
-	f := &feeding{Cmd: exec.CommandContext(t.Context(), binary, append([]string{"convert", "--from", "text", "--to", "text", "-"}, args...)...)}
-	f.Stderr = &f.stderr
-	var err error
-	f.stdin, err = f.StdinPipe()
-	succeed(t, errors.Join(err, f.Start()))
-	_, err = io.WriteString(f.stdin, text)
-	succeed(t, err)
-	return f
-}
-
-func (f *feeding) finish(text string) error {
-	_, _ = io.WriteString(f.stdin, text) // if the command has failed, Wait says so
-	_ = f.stdin.Close()
-	if err := f.Wait(); err != nil {
-		return fmt.Errorf("%w: %s", err, &f.stderr)
-	}
-	return nil
-}
 
 // remote is what the tests of every remote file system need, found without hfmt.
 type remote struct {
@@ -155,6 +25,9 @@ func (r remote) runCommonTests(t *testing.T) {
 	t.Run("overwrite", r.testOverwrite)
 	t.Run("interrupted and killed", r.testInterrupted)
 	t.Run("attempts", r.testAttempts)
+	t.Run("salvage", r.testSalvage)
+	t.Run("get", r.testGet)
+	t.Run("pack and unpack", r.testPack)
 }
 
 func (r remote) wantNames(t *testing.T, dir, want string) {
@@ -207,10 +80,10 @@ func (r remote) testInterrupted(t *testing.T) {
 		if run.Wait() == nil {
 			t.Errorf("status 0 after %v", signal)
 		}
-		wantCat(t, "old\n", out)
+		wantSameRecords(t, "old\n", out)
 		if signal == os.Kill {
 			hfmt(t, "convert", localCopy(t, "new\n"), out, "--overwrite")
-			wantCat(t, "new\n", out)
+			wantSameRecords(t, "new\n", out)
 		}
 		r.wantNames(t, "/killed", "out/_SUCCESS out/part-00000")
 	}
@@ -242,4 +115,56 @@ func (r remote) testAttempts(t *testing.T) {
 	succeed(t, out.Commit())
 	wantCat(t, "1\n2\n", r.url+"/shared/out")
 	r.wantNames(t, "/shared", "out/_SUCCESS out/part-00000 out/part-00001")
+}
+
+func (r remote) testSalvage(t *testing.T) {
+	// By the format, each of these records takes 8 + 7 + 2 bytes.
+	const records, recordSize, lost = 30_000, 17, 10
+	var text strings.Builder
+	for i := range records {
+		fmt.Fprintf(&text, "%06d\tx\n", i)
+	}
+	whole := hfmt(t, "cat", localCopy(t, text.String()), "--from", "kvtext", "--to", "sequencefile")
+	r.put(t, "/salvage/in/part-00000", whole[:len(whole)-(lost-1)*recordSize-5])
+	r.put(t, "/salvage/in/part-00001", whole)
+	wantFailure(t, "truncated", "verify", r.url+"/salvage/in")
+	wantFailure(t, fmt.Sprintf("lost %d bytes in 1 of 2 files", recordSize-5), "salvage", r.url+"/salvage/in", r.url+"/salvage/out")
+	kept := text.String()[:(records-lost)*len("000000\tx\n")]
+	wantSameRecords(t, kept+text.String(), r.url+"/salvage/out", "--from", "kvtext", "--only", "A")
+	r.wantNames(t, "/salvage", "in/part-00000 in/part-00001 out/_SUCCESS out/part-00000 out/part-00001")
+}
+
+func (r remote) testGet(t *testing.T) {
+	text, out := keyedLines(2<<20), r.url+"/get/map"
+	hfmt(t, "convert", localCopy(t, text), out, "--from", "kvtext", "--to", "mapfile", "--partitions", "2")
+	lines := strings.SplitAfter(text, "\n")
+	for _, key := range []int{0, 12345, len(lines) - 2} {
+		if got := hfmt(t, "get", out, fmt.Sprint(key)); got != lines[key] {
+			t.Errorf("got %q, want %q", got, lines[key])
+		}
+	}
+	wantFailure(t, "no record with the key", "get", out, "absent")
+}
+
+func (r remote) testPack(t *testing.T) {
+	files := map[string]string{".hidden": "h", "_empty": "", "sub/a b+é": keyedLines(600 << 10)}
+	for name, content := range files {
+		r.put(t, "/pack/in/"+name, content)
+	}
+	hfmt(t, "pack", r.url+"/pack/in", r.url+"/pack/all.seq")
+	hfmt(t, "unpack", r.url+"/pack/all.seq", r.url+"/pack/copy")
+	r.wantNames(t, "/pack/copy", ".hidden _empty sub/a b+é")
+
+	again, dir := filepath.Join(t.TempDir(), "again.seq"), t.TempDir()
+	hfmt(t, "pack", r.url+"/pack/copy", again)
+	hfmt(t, "unpack", again, dir)
+	for name, content := range files {
+		if got, err := os.ReadFile(filepath.Join(dir, name)); err != nil || string(got) != content {
+			t.Errorf("%s came back as %d bytes of %d, %v", name, len(got), len(content), err)
+		}
+	}
+
+	r.put(t, "/pack/job/part-00000", "precious")
+	wantFailure(t, "already exists", "unpack", again, r.url+"/pack/job", "--overwrite")
+	r.wantNames(t, "/pack/job", "part-00000")
 }

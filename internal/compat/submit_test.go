@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -15,11 +16,15 @@ import (
 	"time"
 )
 
+func masterOptions() []string {
+	return []string{
+		"--master", os.Getenv("HFMT_TEST_SPARK_MASTER"), "--conf", "spark.ui.enabled=false",
+		"--conf", "spark.driver.host=127.0.0.1", "--conf", "spark.driver.bindAddress=127.0.0.1",
+	}
+}
+
 func submitArgs(conversion ...string) []string {
-	return append([]string{
-		"submit", "--master", os.Getenv("HFMT_TEST_SPARK_MASTER"), "--conf", "spark.ui.enabled=false",
-		"--conf", "spark.driver.host=127.0.0.1", "--conf", "spark.driver.bindAddress=127.0.0.1", "convert",
-	}, conversion...)
+	return slices.Concat([]string{"submit"}, masterOptions(), []string{"convert"}, conversion)
 }
 
 func TestSubmit(t *testing.T) {
