@@ -4,24 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
-	"testing/iotest"
 
 	"github.com/hfmt/hfmt/codec"
-	"github.com/hfmt/hfmt/internal/cli"
 )
-
-// run runs a command in this process. Stdin arrives a few bytes at a time, as from a slow pipe.
-func run(t *testing.T, stdin []byte, args ...string) (status int, stdout, stderr string) {
-	t.Helper()
-	var out, messages strings.Builder
-	status = cli.Run(t.Context(), args, iotest.HalfReader(bytes.NewReader(stdin)), &out, &messages)
-	return status, out.String(), messages.String()
-}
 
 // variety is one way to store pairs of strings.
 type variety struct {
@@ -70,9 +59,7 @@ func randomPairs(random *rand.Rand, count int) string {
 func (v variety) store(t *testing.T, pairs string) (path string, cat []string) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), v.file)
-	if status, _, stderr := run(t, []byte(pairs), append([]string{"convert", "--from", "jsonl", "-", path}, strings.Fields(v.write)...)...); status != 0 {
-		t.Fatal(stderr)
-	}
+	mustRun(t, []byte(pairs), append([]string{"convert", "--from", "jsonl", "-", path}, strings.Fields(v.write)...)...)
 	if filepath.Ext(path) == "" {
 		path = filepath.Join(path, "part-00000")
 	}
@@ -109,23 +96,6 @@ func TestRecordsDoNotDependOnJobsSplitsOrPipes(t *testing.T) {
 			t.Fatalf("from a pipe: status %d, %d of %d bytes: %s", status, len(got), len(pairs), stderr)
 		}
 	})
-}
-
-func read(t *testing.T, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
-func write(t *testing.T, path string, data []byte) {
-	t.Helper()
-	_ = os.Remove(path) // ext4 waits for the disk when a file is truncated and written again
-	if err := os.WriteFile(path, data, 0o644); err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestACutFileGivesAnErrorOrATruePrefix(t *testing.T) {

@@ -100,9 +100,9 @@ func (f fault) run(ctx context.Context, strike func(first bool) error) (reached 
 
 // atEveryStep checks the commit rule after each fault, and that the next run succeeds.
 func atEveryStep(t *testing.T, try func(*testing.T, fault) (reached bool)) {
-	for i, c := range commits[:6] {
+	for i, c := range commits {
 		for _, noExchange := range []bool{false, true} {
-			if noExchange && i < 3 {
+			if _, single := c.write[""]; noExchange && (len(c.before) == 0 || single && c.before["out"] != "") { // these exchange nothing
 				continue
 			}
 			for f, reached := (fault{commit: i, noExchange: noExchange}), true; reached; f.step++ {

@@ -39,7 +39,7 @@ func TestS3OddKeys(t *testing.T) {
 
 // A server that stops answering is also what a killed run looks like to the bucket.
 func TestS3StopsAtEveryRequest(t *testing.T) {
-	for _, c := range commits[:4] {
+	for _, c := range commits {
 		for allowed, reached := 0, true; reached; allowed++ {
 			fake, s := startFakeS3(t, c.before)
 			requests := 0
@@ -54,9 +54,10 @@ func TestS3StopsAtEveryRequest(t *testing.T) {
 			err := save(t.Context(), s, "s3://bucket/out", overwrite, c.write)
 			got := visible(fake.files())
 			_, marked := got["out/_SUCCESS"]
-			if _, single := c.write[""]; err == nil {
+			_, single := c.write[""]
+			if _, wasJob := c.before["out/_SUCCESS"]; err == nil {
 				wantTree(t, got, c.after)
-			} else if single || marked {
+			} else if marked || single && !wasJob { // a directory that has lost its marker does not look finished
 				wantTree(t, got, c.before)
 			}
 			fake.with(func() { reached, fake.refuse, fake.modified = requests > allowed, nil, time.Now().Add(-2*leaseTerm) })
