@@ -76,7 +76,9 @@ func separatorValue(dst *string) parsed {
 		if text == "" {
 			return errors.New("it cannot be empty")
 		}
-		*dst = text
+		if *dst = text; len(text) == 2 && text[0] == '\\' && '0' <= text[1] && text[1] <= '7' {
+			text = `\00` + text[1:] // as tr and awk take it
+		}
 		if unescaped, err := strconv.Unquote(`"` + text + `"`); err == nil && strings.Contains(text, `\`) {
 			*dst = unescaped
 		}

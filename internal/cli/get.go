@@ -35,8 +35,8 @@ starts with a minus sign.`,
 
 func (a *app) get(ctx context.Context, args []string) error {
 	path, key := args[0], args[1]
-	if a.spec.Read.Columns != "" {
-		return usageErrorf("get prints whole records; to split values into --columns, use cat")
+	if a.spec.Read.Columns != "" || a.spec.Read.ValueAs != "" {
+		return usageErrorf("get prints whole records; for --columns or --value-as, use cat --where")
 	}
 	j, err := a.openToPrint(ctx, []string{path})
 	if err != nil {

@@ -50,7 +50,7 @@ type File struct {
 // Open opens a regular file and its sidecar. As in Hadoop, a sidecar that is
 // missing or lacks the magic bytes checks nothing. One of the wrong length is a fault.
 func Open(path string) (*File, error) {
-	f, err := OpenUnchecked(path)
+	f, err := openUnchecked(path)
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +61,7 @@ func Open(path string) (*File, error) {
 	return f, nil
 }
 
-// OpenUnchecked opens a regular file without looking for a sidecar.
-func OpenUnchecked(path string) (*File, error) {
+func openUnchecked(path string) (*File, error) {
 	data, size, err := openSized(path)
 	if err != nil {
 		return nil, err

@@ -118,7 +118,6 @@ func TestEveryCutIsAFault(t *testing.T) {
 func TestReadingDoesNotAllocate(t *testing.T) {
 	data, p := testkit.Noise(1<<20), make([]byte, 100000)
 	f := open(t, data, sums(data, 512))
-	// The race detector makes the pool drop a quarter of what it is given.
 	if n := testkit.AllocsPerRun(t, 200, func() { _, _ = f.ReadAt(p, 12345) }); n > 1 {
 		t.Errorf("%v allocations for a read", n)
 	}

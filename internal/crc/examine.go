@@ -17,7 +17,7 @@ type Evidence struct {
 
 // Examine compares every chunk of a file with its sidecar, and goes on past a mismatch.
 func Examine(path string) (e Evidence, err error) {
-	f, err := OpenUnchecked(path)
+	f, err := openUnchecked(path)
 	if err != nil {
 		return e, err
 	}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/hfmt/hfmt/internal/batches"
+	"github.com/hfmt/hfmt/internal/dircolumns"
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/storage"
@@ -21,6 +23,8 @@ type file struct {
 	format *format.Format
 	opts   *format.ReadOptions
 	report *Report
+
+	directories dircolumns.Columns // of a partitioned table
 
 	// Of a SequenceFile:
 	members  []member
@@ -127,7 +131,16 @@ func (f *file) openMember(m member, at io.ReaderAt) (*format.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.format.Open(in, f.opts)
+	return f.open(in)
+}
+
+// open reads the header, so that records come as they would to convert.
+func (f *file) open(in *format.Input) (*format.File, error) {
+	header, err := f.format.OpenRecords(in, f.opts)
+	if err != nil {
+		return nil, err
+	}
+	return header, f.format.AddDirectoryColumns(header, f.opts, f.directories, filepath.ToSlash(f.Relative()))
 }
 
 // header returns what the kept records' header says.

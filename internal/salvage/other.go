@@ -96,7 +96,7 @@ func (f *file) openOther(at io.ReaderAt) (*format.File, error) {
 		return nil, err
 	}
 	in.Head = in.Head[:n]
-	return f.format.Open(in, f.opts)
+	return f.open(in)
 }
 
 func (f *file) examineRanges(ctx context.Context, header *format.File) error {

@@ -18,6 +18,7 @@ type Lookahead struct {
 // NewLookahead returns a Lookahead of stream. Close it afterwards.
 func NewLookahead(stream io.Reader) *Lookahead { return &Lookahead{stream: stream} }
 
+// Read gives the bytes that were looked at, and then the rest of the stream.
 func (l *Lookahead) Read(p []byte) (n int, err error) {
 	switch {
 	case l.next < l.end:
