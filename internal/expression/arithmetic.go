@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"time"
 
+	"github.com/hfmt/hfmt/internal/checked"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -43,14 +44,11 @@ func (op arithmetic) onInts(e *Evaluator, a, b record.Value) (record.Value, erro
 	fits := true
 	switch op {
 	case '+':
-		n = x + y
-		fits = (n < x) == (y < 0)
+		n, fits = checked.Add(x, y)
 	case '-':
-		n = x - y
-		fits = (n > x) == (y < 0)
+		n, fits = checked.Subtract(x, y)
 	case '*':
-		n = x * y
-		fits = x == 0 || n/x == y && (x != -1 || y != math.MinInt64)
+		n, fits = checked.Multiply(x, y)
 	default:
 		if y == 0 {
 			return e.null, errByZero()

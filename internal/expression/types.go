@@ -56,7 +56,7 @@ func typeOf(node ast.Node, schema *record.Schema) *record.Type {
 		return value
 	case *ast.MemberNode:
 		for _, f := range typeOf(n.Node, schema).Fields {
-			if f.Name == nameOf(n.Property) {
+			if f.Name != "" && f.Name == nameOf(n.Property) {
 				return f.Type
 			}
 		}

@@ -3,9 +3,9 @@ package sql
 import (
 	"cmp"
 	"math"
-	"math/bits"
 	"time"
 
+	"github.com/hfmt/hfmt/internal/checked"
 	"github.com/hfmt/hfmt/internal/epoch"
 	"github.com/hfmt/hfmt/record"
 )
@@ -26,9 +26,9 @@ type operator struct {
 
 func (d *definitions) defineArithmetic() {
 	for _, op := range []operator{
-		{sign: "+", ints: addInts, floats: func(a, b float64) float64 { return a + b }},
-		{sign: "-", ints: subtractInts, floats: func(a, b float64) float64 { return a - b }},
-		{sign: "*", ints: multiplyInts, floats: func(a, b float64) float64 { return a * b }},
+		{sign: "+", ints: checked.Add, floats: func(a, b float64) float64 { return a + b }},
+		{sign: "-", ints: checked.Subtract, floats: func(a, b float64) float64 { return a - b }},
+		{sign: "*", ints: checked.Multiply, floats: func(a, b float64) float64 { return a * b }},
 		{sign: "/", divides: true, floats: func(a, b float64) float64 { return a / b }},
 		{sign: "%", divides: true, ints: func(a, b int64) (int64, bool) { return a % b, true }, floats: math.Mod},
 	} {
@@ -49,14 +49,6 @@ func (v *converter) onNumbers(f binaryFunc) binaryFunc {
 		}
 		return f(a, b)
 	}
-}
-
-func addInts(a, b int64) (int64, bool)      { return a + b, (a+b > a) == (b > 0) }
-func subtractInts(a, b int64) (int64, bool) { return a - b, (a-b < a) == (b > 0) }
-
-func multiplyInts(a, b int64) (int64, bool) {
-	high, _ := bits.Mul64(uint64(a), uint64(b))
-	return a * b, int64(high)-a>>63&b-b>>63&a == a*b>>63
 }
 
 func errOverflow() error {
@@ -127,7 +119,7 @@ func (v *converter) addDays(date, days cell) (cell, error) {
 	}
 	day, err := v.value(date).ToDate()
 	const yearOne, year10000 = -62135596800 / epoch.SecondsPerDay, 253402300800 / epoch.SecondsPerDay
-	if day, fits := addInts(day, days.word); err == nil && fits && yearOne <= day && day < year10000 {
+	if day, fits := checked.Add(day, days.word); err == nil && fits && yearOne <= day && day < year10000 {
 		v.buf = record.DateTime(day).AppendFormat(v.buf[:0], time.DateOnly)
 		return textCell(v.buf), nil
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/hfmt/hfmt/internal/checked"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -27,11 +28,11 @@ type total struct {
 }
 
 func (t *total) Step(call sqlite3.Context, args ...sqlite3.Value) {
-	call.ResultError(t.d.fail(t.change(cellOf(args[0]), 1, addInts)))
+	call.ResultError(t.d.fail(t.change(cellOf(args[0]), 1, checked.Add)))
 }
 
 func (t *total) Inverse(call sqlite3.Context, args ...sqlite3.Value) {
-	call.ResultError(t.d.fail(t.change(cellOf(args[0]), -1, subtractInts)))
+	call.ResultError(t.d.fail(t.change(cellOf(args[0]), -1, checked.Subtract)))
 }
 
 func (t *total) change(c cell, sign int, op func(a, b int64) (int64, bool)) (err error) {
