@@ -14,7 +14,9 @@ import (
 type decoder struct {
 	tabular.Decoder
 	limits   record.Limits
-	rest     []byte
+	largest  int    // record
+	data     []byte // up to the end of the block; the tree has been lent it, unless skipping
+	at       int
 	names    []record.Ref // of each struct's fields
 	builder  *record.RowBuilder
 	depth    int
@@ -35,14 +37,13 @@ func (f *File) Decode(b *record.Batch) error {
 	d := decoders.Get().(*decoder)
 	defer decoders.Put(d)
 	d.start(f, &b.Rows)
-	for i := range b.Values {
-		block := b.Value(i)
-		d.rest = block[countSize:]
+	for i, block := range b.Values {
+		d.data, d.at = b.Data[:block.End], int(block.Start)+countSize
 		var err error
-		for count := binary.LittleEndian.Uint32(block); count > 0 && err == nil; count-- {
+		for count := binary.LittleEndian.Uint32(b.Value(i)); count > 0 && err == nil; count-- {
 			err = d.row(f, &b.Rows)
 		}
-		if err == nil && len(d.rest) > 0 {
+		if err == nil && d.left() > 0 {
 			err = errLong
 		}
 		if err != nil {
@@ -60,6 +61,7 @@ func (d *decoder) start(f *File, rows *record.Rows) {
 	const sparePerExpansion = 4 << 10
 	d.Tree, d.limits, d.names, d.builder = &rows.Tree, f.limits, d.names[:0], nil
 	d.depth, d.spare, d.skipping = 0, sparePerExpansion*f.limits.MaxExpansion(), false
+	d.largest = f.limits.MaxRecordSize()
 	for _, s := range f.structs {
 		d.names = append(d.names, d.AddNames(s.Fields))
 	}
@@ -70,41 +72,37 @@ func (d *decoder) start(f *File, rows *record.Rows) {
 }
 
 func (d *decoder) row(f *File, rows *record.Rows) (err error) {
-	before := len(d.rest)
+	start, ref := d.at, d.Next()
 	if d.builder == nil {
-		ref := d.Next()
-		if err = d.value(f.root); err == nil {
-			err = d.checkSize(before)
+		if err := d.value(f.root); err != nil {
+			return err
 		}
-		if err == nil {
-			rows.AddRecord(record.NoKey, ref)
-		}
-		return err
-	}
-	d.builder.Begin()
-	for i, column := range f.root.children {
-		if d.builder.Cell(i); f.wanted[i] {
-			err = d.value(column)
-		} else {
-			err = d.skip(column)
-			d.AddNull()
-		}
-		if err != nil {
-			return record.InField(f.root.Fields[i].Name, err)
+	} else {
+		d.builder.Begin()
+		for i, column := range f.root.children {
+			if d.builder.Cell(i); f.wanted[i] {
+				err = d.value(column)
+			} else {
+				err = d.skip(column)
+				d.AddNull()
+			}
+			if err != nil {
+				return record.InField(f.root.Fields[i].Name, err)
+			}
 		}
 	}
-	if err = d.checkSize(before); err == nil {
-		d.builder.End()
-	}
-	return err
-}
-
-func (d *decoder) checkSize(before int) error {
-	if before-len(d.rest) > d.limits.MaxRecordSize() {
+	switch {
+	case d.at-start > d.largest:
 		return d.limits.RecordTooLarge()
+	case d.builder == nil:
+		rows.AddRecord(record.NoKey, ref)
+	default:
+		d.builder.End()
 	}
 	return nil
 }
+
+func (d *decoder) left() int { return len(d.data) - d.at }
 
 func (d *decoder) skip(n *node) error {
 	mark := d.Next()
@@ -116,28 +114,23 @@ func (d *decoder) skip(n *node) error {
 }
 
 func (d *decoder) long() (int64, error) {
-	if len(d.rest) > 0 && d.rest[0] < 0x80 {
-		b := int64(d.rest[0])
-		d.rest = d.rest[1:]
-		return b>>1 ^ -(b & 1), nil
-	}
-	n, size := binary.Varint(d.rest)
+	n, size := binary.Varint(d.data[d.at:])
 	switch {
 	case size == 0:
 		return 0, errShort
 	case size < 0:
 		return 0, errNumber
 	}
-	d.rest = d.rest[size:]
+	d.at += size
 	return n, nil
 }
 
-func (d *decoder) take(size int64) (b []byte, err error) {
-	if uint64(size) > uint64(len(d.rest)) {
+func (d *decoder) take(size int64) ([]byte, error) {
+	if uint64(size) > uint64(d.left()) {
 		return nil, errShort
 	}
-	b, d.rest = d.rest[:size], d.rest[size:]
-	return b, nil
+	d.at += int(size)
+	return d.data[d.at-int(size) : d.at], nil
 }
 
 // index reads a number below count.
@@ -149,7 +142,41 @@ func (d *decoder) index(count int) (int, error) {
 	return int(i), err
 }
 
+// value adds the next value. It sees to the commonest itself, without a call: plain
+// integers, text and bytes, also as the usual branch of a union.
 func (d *decoder) value(n *node) error {
+	data, at := d.data, d.at
+	if n.usual != nil && at < len(data) && data[at] == n.usualMark {
+		n, at = n.usual, at+1
+		d.at = at
+	}
+	if !n.plain || at >= len(data) {
+		return d.anyValue(n)
+	}
+	zigzag := uint64(data[at])
+	if at++; zigzag >= 0x80 {
+		zigzag &= 0x7f
+		for shift, more := uint(7), true; more; shift, at = shift+7, at+1 {
+			if at >= len(data) || shift == 63 {
+				return d.anyValue(n)
+			}
+			zigzag, more = zigzag|uint64(data[at]&0x7f)<<(shift&63), data[at] >= 0x80
+		}
+	}
+	switch number := int64(zigzag>>1) ^ -int64(zigzag&1); {
+	case n.wire == wireBytes && uint64(number) <= uint64(len(data)-at):
+		d.at = at + int(number)
+		d.AddLent(n.Kind, record.Plain, record.Span{Start: uint32(at), End: uint32(d.at)})
+	case n.wire == wireLong, n.wire == wireInt && number == int64(int32(number)):
+		d.at = at
+		d.AddInt(n.Tag, number)
+	default:
+		return d.anyValue(n)
+	}
+	return nil
+}
+
+func (d *decoder) anyValue(n *node) error {
 	switch n.wire {
 	case wireNull:
 		d.AddNull()

@@ -85,7 +85,7 @@ func (d *decoder) entries(n *node) (total int, err error) {
 
 func (d *decoder) checkCount(n *node, count int64) error {
 	if !n.children[0].empty || !n.children[len(n.children)-1].empty {
-		if uint64(count) > uint64(len(d.rest)) {
+		if uint64(count) > uint64(d.left()) {
 			return errShort
 		}
 		return nil

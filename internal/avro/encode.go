@@ -3,6 +3,7 @@ package avro
 import (
 	"encoding/binary"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/hfmt/hfmt/internal/fit"
 	"github.com/hfmt/hfmt/internal/tabular"
@@ -82,7 +83,17 @@ func (e *Encoder) fields(n *node, cells []record.Value) error {
 func (e *Encoder) long(n int64) { e.plain = binary.AppendVarint(e.plain, n) }
 
 func (e *Encoder) value(n *node, v record.Value) error {
-	switch kind := v.Kind(); {
+	kind := v.Kind()
+	if n.usual != nil && kind != record.Null {
+		n, e.plain = n.usual, append(e.plain, n.usualMark)
+	}
+	switch {
+	case n.wire == wireLong && n.plain && kind == record.Int:
+		e.long(v.Int())
+		return nil
+	case n.wire == wireBytes && kind == n.Kind && n.plain && (kind == record.Bytes || utf8.Valid(v.Bytes())):
+		e.plain = append(binary.AppendVarint(e.plain, int64(v.Len())), v.Bytes()...)
+		return nil
 	case n.wire == wireUnion:
 		return e.union(n, v)
 	case kind == record.Null && n.wire == wireNull:

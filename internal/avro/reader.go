@@ -198,7 +198,7 @@ func (r *Reader) cutHeld(dst []byte) (_ []byte, count int64, err error) {
 	defer decoders.Put(d)
 	r.scratch.Reset(nil)
 	d.start(r.file, &r.scratch)
-	d.rest = r.held
+	d.data, d.at = r.held, 0
 	size := 0
 	for count < min(r.heldCount, r.file.mostRecords()) && size < record.BatchSize {
 		if err := d.skip(r.file.root); err != nil {
@@ -207,7 +207,7 @@ func (r *Reader) cutHeld(dst []byte) (_ []byte, count int64, err error) {
 			}
 			break // the records before a fault come first
 		}
-		count, size = count+1, len(r.held)-len(d.rest)
+		count, size = count+1, d.at
 	}
 	if r.heldCount -= count; r.heldCount == 0 {
 		size = len(r.held) // decoding reports any bytes left over

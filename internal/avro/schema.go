@@ -36,12 +36,16 @@ type node struct {
 	wire     wire
 	children []*node // an entry's one or two parts, a record's fields, or a union's branches
 	symbols  []string
+	plain    bool // an integer, text or bytes, with no logical type
 
 	// A union of several types besides null is a Struct with a field for each.
 	spread      bool
 	nullBranch  int // or -1
 	usualBranch int // holds every value of a union that is not spread; or -1
-	id          int // of a Struct, among layout.structs
+	// usual is that branch, if its number is stored as the one byte usualMark.
+	usual     *node
+	usualMark byte
+	id        int // of a Struct, among layout.structs
 
 	size  int  // of the node with its named types written out
 	empty bool // a value takes no bytes
@@ -108,6 +112,7 @@ func (p *layoutParser) parse(s *avro.SchemaNode, namespace string) *node {
 		if n.annotate(s); n.Kind == record.Date || n.Tag == record.Instant {
 			n.Calendar = p.calendar
 		}
+		n.plain = n.Kind == record.Int || n.wire == wireBytes && n.Kind != record.Decimal
 	}
 	return n
 }
@@ -177,6 +182,9 @@ func (p *layoutParser) union(n *node, s *avro.SchemaNode, namespace string) {
 		p.setFields(n, members)
 	}
 	n.usualBranch = slices.IndexFunc(n.children, func(child *node) bool { return child.Type == n.Type })
+	if mark := 2 * n.usualBranch; 0 <= mark && mark < 0x80 {
+		n.usual, n.usualMark = n.children[n.usualBranch], byte(mark)
+	}
 }
 
 func isPlainNumber(t *record.Type) bool { return t.Kind == record.Int || t.Kind == record.Float }
