@@ -16,13 +16,12 @@ import (
 
 // Compressions returns Avro's codecs. A file's header names one by its Extension, without the dot.
 func Compressions() []tabular.Compression {
-	var none *codec.Codec
 	return []tabular.Compression{
-		{Name: "none", Compress: none.Compress, Decompress: none.Decompress},
+		tabular.CompressionOf("none", "", nil),
 		{Name: "snappy", Extension: ".snappy", Compress: appendSnappy, Decompress: expandSnappy},
 		{Name: "deflate", Extension: ".deflate", Compress: appendDeflate, Decompress: expandDeflate},
-		{Name: "bzip2", Extension: ".bzip2", Compress: codec.Bzip2.Compress, Decompress: codec.Bzip2.Decompress},
-		{Name: "zstd", Extension: ".zstandard", Compress: codec.Zstd.Compress, Decompress: codec.Zstd.Decompress},
+		tabular.CompressionOf("bzip2", ".bzip2", codec.Bzip2),
+		tabular.CompressionOf("zstd", ".zstandard", codec.Zstd),
 		{Name: "xz", Extension: ".xz", Decompress: expandXZ},
 	}
 }

@@ -18,15 +18,14 @@ import (
 
 // Compressions returns Parquet's codecs, each at the number that stands for it in a file.
 func Compressions() []tabular.Compression {
-	var none *codec.Codec
 	return []tabular.Compression{
-		format.Uncompressed: {Name: "none", Compress: none.Compress, Decompress: none.Decompress},
+		format.Uncompressed: tabular.CompressionOf("none", "", nil),
 		format.Snappy:       {Name: "snappy", Extension: ".snappy", Compress: rawsnappy.Append, Decompress: tabular.ExpandSnappy},
-		format.Gzip:         {Name: "gzip", Extension: ".gz", Compress: codec.Gzip.Compress, Decompress: codec.Gzip.Decompress},
-		format.LZO:          {Name: "lzo", Extension: ".lzo", Compress: codec.LZO.Compress, Decompress: codec.LZO.Decompress},
+		format.Gzip:         tabular.CompressionOf("gzip", ".gz", codec.Gzip),
+		format.LZO:          tabular.CompressionOf("lzo", ".lzo", codec.LZO),
 		format.Brotli:       {Name: "brotli", Decompress: expandBrotli},
 		format.Lz4:          {Name: "lz4hadoop", Decompress: expandOldLZ4},
-		format.Zstd:         {Name: "zstd", Extension: ".zstd", Compress: codec.Zstd.Compress, Decompress: codec.Zstd.Decompress},
+		format.Zstd:         tabular.CompressionOf("zstd", ".zstd", codec.Zstd),
 		format.Lz4Raw:       {Name: "lz4", Extension: ".lz4raw", Compress: appendLZ4, Decompress: expandLZ4},
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/golang/snappy"
 
+	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/internal/rawsnappy"
 	"github.com/hfmt/hfmt/record"
 )
@@ -18,6 +19,11 @@ type Compression struct {
 	Compress  func(dst, src []byte) []byte
 	// Decompress fails with [record.ErrLimit] rather than add more than limit bytes.
 	Decompress func(dst, src []byte, limit int) ([]byte, error)
+}
+
+// CompressionOf returns a Compression that stores what a codec makes of a whole block. A nil codec stores it as it is.
+func CompressionOf(name, extension string, c *codec.Codec) Compression {
+	return Compression{Name: name, Extension: extension, Compress: c.Compress, Decompress: c.Decompress}
 }
 
 var errBlock = Corrupt("a compressed block is invalid")
