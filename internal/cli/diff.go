@@ -126,43 +126,15 @@ func describeDifference(d diff.Difference, paths [2]string) string {
 			number, paths[side], plural.Of(d.Counts[side], "time"), plural.Of(d.Counts[1-side], "time"), paths[1-side])
 	case d.Sides[1-side] == nil:
 		fmt.Fprintf(&text, "record %d is only in %s\n", number, paths[side])
-	case d.Sides[0].Text == d.Sides[1].Text:
+	case d.LooksSame:
 		fmt.Fprintf(&text, "record %d differs in a type that JSON does not show, such as float or double, bytes or text\n", number)
 	default:
 		fmt.Fprintf(&text, "record %d differs\n", number)
 	}
-	from := firstDifference(d.Sides)
 	for i, found := range d.Sides {
 		if found != nil {
-			fmt.Fprintf(&text, "%c %s: %s\n", "<>"[i], found.Path, excerpt(found.Text, from))
+			fmt.Fprintf(&text, "%c %s: %s\n", "<>"[i], found.Path, found.Text)
 		}
 	}
 	return text.String()
-}
-
-func firstDifference(sides [2]*diff.Found) (at int) {
-	if sides[0] == nil || sides[1] == nil {
-		return 0
-	}
-	for a, b := sides[0].Text, sides[1].Text; at < min(len(a), len(b)) && a[at] == b[at]; {
-		at++
-	}
-	return at
-}
-
-// excerpt cuts a long text down to the part around at.
-func excerpt(text string, at int) string {
-	const longest = 600
-	if len(text) <= longest {
-		return text
-	}
-	start := max(0, at-longest/4)
-	part := strings.ToValidUTF8(text[start:min(len(text), start+longest)], "")
-	if start > 0 {
-		part = "..." + part
-	}
-	if start+longest < len(text) {
-		part += "..."
-	}
-	return part
 }

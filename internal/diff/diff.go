@@ -3,13 +3,11 @@ package diff
 
 import (
 	"context"
-	"errors"
+	"hash/maphash"
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/record"
-	"github.com/hfmt/hfmt/textformat"
-	"github.com/hfmt/hfmt/writable"
 )
 
 // Side is one of the two inputs.
@@ -29,18 +27,13 @@ type Options struct {
 	Write format.WriteOptions
 }
 
-// Found is a record of one side.
-type Found struct {
-	Path   string
-	Number int64  // in its side, from 1
-	Text   string // as JSON
-}
-
 // Difference is two records at the same place that differ, or one that the other side lacks.
 type Difference struct {
 	Sides [2]*Found
 	// Counts is how often each side has the record, in an unordered comparison.
 	Counts [2]int64
+	// LooksSame says that JSON does not show the difference.
+	LooksSame bool
 }
 
 // Result is the outcome of a comparison.
@@ -52,7 +45,7 @@ type Result struct {
 
 // Compare finds the first differences between two sides.
 func Compare(ctx context.Context, sides [2]Side, opts Options) (Result, error) {
-	c := comparison{sides: sides, Options: opts}
+	c := comparison{sides: sides, Options: opts, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
 	if opts.Unordered {
 		return c.multisets(ctx)
 	}
@@ -62,6 +55,7 @@ func Compare(ctx context.Context, sides [2]Side, opts Options) (Result, error) {
 type comparison struct {
 	Options
 	sides [2]Side
+	seeds [2]maphash.Seed // of digests
 }
 
 // chunk is a batch with its records in comparable form.
@@ -101,17 +95,5 @@ func (c *chunk) key(i int) []byte {
 	return c.keys[c.ends[i-1]:c.ends[i]]
 }
 
-// found describes record i, which has the given number in its side.
-func (c *chunk) found(i int, number int64) *Found {
-	one := c.batch.Slice(i, i+1)
-	text, err := textformat.AppendJSONLines(nil, one)
-	if err != nil {
-		rec := one.Rows.At(0)
-		text = append(writable.AppendString(append(writable.AppendString(nil, rec.Key), '\t'), rec.Value), '\n')
-	}
-	f := &Found{Number: number, Text: string(text[:len(text)-1])}
-	if located, ok := errors.AsType[*record.Error](one.Fail(0, nil)); ok {
-		f.Path = located.Path
-	}
-	return f
-}
+// record returns record i as a batch.
+func (c *chunk) record(i int) *record.Batch { return c.batch.Slice(i, i+1) }

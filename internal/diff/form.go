@@ -16,7 +16,8 @@ type form struct {
 	separator []byte // that every line is taken to have, as kvtext does
 	table     *table
 	asJSON    bool
-	limits    record.Limits
+	digester
+	limits record.Limits
 
 	one     record.Batch
 	index   [1]uint32
@@ -36,7 +37,7 @@ func (c *comparison) newForm(side int) *form {
 	if richer.keeps() > poorer.keeps() {
 		poorer, richer = richer, poorer
 	}
-	f := &form{limits: c.Write.Limits}
+	f := &form{limits: c.Write.Limits, digester: digester{seeds: c.seeds}}
 	switch poorer.keeps() {
 	case format.KeepsLines:
 		f.lines = poorer.Format.Show(&c.Write)
@@ -44,11 +45,12 @@ func (c *comparison) newForm(side int) *form {
 			f.separator = []byte(cmp.Or(c.Write.Separator, "\t"))
 		}
 	case format.KeepsCells, format.KeepsColumns:
-		f.table = newTable(poorer.Source.Schema, poorer.keeps() == format.KeepsCells)
+		f.inBase64 = poorer.keeps() == format.KeepsCells
+		f.table = newTable(poorer.Source.Schema, poorer.keeps() == format.KeepsCells, f.digester)
 	case format.KeepsJSON:
-		f.asJSON = c.sides[side].keeps() != format.KeepsJSON
+		f.inBase64, f.asJSON = true, c.sides[side].keeps() != format.KeepsJSON
 		if richer.keeps() == format.KeepsColumns {
-			f.table = newTable(richer.Source.Schema, false)
+			f.table = newTable(richer.Source.Schema, false, f.digester)
 		}
 	}
 	return f
@@ -61,6 +63,9 @@ func (f *form) append(dst []byte, b *record.Batch, i int) (_ []byte, err error) 
 	}
 	f.scratch.Reset(b.Data)
 	rec := b.Rows.At(i)
+	if f.table == nil || !f.table.asText { // which shortens whole cells
+		rec = record.Record{Key: f.shorten(&f.scratch, rec.Key), Value: f.shorten(&f.scratch, rec.Value)}
+	}
 	if f.table != nil {
 		if rec, err = f.table.conform(&f.scratch, rec); err != nil {
 			return dst, err
@@ -73,12 +78,29 @@ func (f *form) append(dst []byte, b *record.Batch, i int) (_ []byte, err error) 
 }
 
 func (f *form) appendLine(dst []byte, b *record.Batch, i int) ([]byte, error) {
-	f.index[0] = uint32(i)
-	f.one.Select(b, f.index[:])
+	const standIn = "\uffff" // for a value of long text, which a line holds as it is
+	var long []byte
+	one := &f.one
+	if rec := b.Rows.At(i); rec.Value.Kind() == record.String && f.isLong(rec.Value) {
+		long, one = rec.Value.Bytes(), new(record.Batch)
+		rec.Value = one.Rows.Value(one.Rows.AddString(record.Plain, standIn))
+		one.Rows.Copy(rec)
+	} else {
+		f.index[0] = uint32(i)
+		one.Select(b, f.index[:])
+	}
 	start := len(dst)
-	dst, err := f.lines(dst, &f.one)
-	if len(dst) > start && f.separator != nil && !bytes.Contains(dst[start:], f.separator) {
+	dst, err := f.lines(dst, one)
+	if len(dst) > start && f.separator != nil && !bytes.Contains(dst[start:], f.separator) && !bytes.Contains(long, f.separator) {
 		dst = append(append(dst[:len(dst)-1], f.separator...), '\n')
+	}
+	switch line := dst[start:]; {
+	case err != nil:
+	case long != nil:
+		at := bytes.LastIndex(line, []byte(standIn))
+		dst = f.appendDigest(dst[:start], writing(line[:at], long, line[at+len(standIn):]))
+	case len(line) > longestKept:
+		dst = f.appendDigest(dst[:start], writing(line))
 	}
 	return dst, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/relay"
+	"github.com/hfmt/hfmt/record"
 )
 
 // cursor walks one side's records. The side's run waits while its chunk is in use.
@@ -57,11 +58,11 @@ func (c *cursor) finish() {
 	c.run.Stop()
 }
 
-func (c *cursor) found(number int64) *Found {
+func (c *cursor) record() *record.Batch {
 	if c.chunk == nil {
 		return nil
 	}
-	return c.chunk.found(c.at, number)
+	return c.chunk.record(c.at)
 }
 
 func (c *comparison) walk(a, b *cursor) (r Result, err error) {
@@ -76,6 +77,8 @@ func (c *comparison) walk(a, b *cursor) (r Result, err error) {
 		if r.More = len(r.Differences) == c.Most; r.More {
 			return r, nil
 		}
-		r.Differences = append(r.Differences, Difference{Sides: [2]*Found{a.found(r.Records), b.found(r.Records)}})
+		var d Difference
+		d.describe(r.Records, [2]*record.Batch{a.record(), b.record()})
+		r.Differences = append(r.Differences, d)
 	}
 }

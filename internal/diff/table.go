@@ -12,47 +12,56 @@ import (
 type table struct {
 	schema *record.Schema
 	asText bool // every cell is a string
+	digester
 	fields map[*record.Type]map[string]*record.Type
 	tree   *record.Tree
 	err    error
 }
 
 // newTable returns nil if there is no schema, as of a file with no rows.
-func newTable(schema *record.Schema, asText bool) *table {
+func newTable(schema *record.Schema, asText bool, d digester) *table {
 	if schema == nil || schema.Value == nil {
 		return nil
 	}
-	return &table{schema: schema, asText: asText, fields: map[*record.Type]map[string]*record.Type{}}
+	return &table{schema: schema, asText: asText, digester: d, fields: map[*record.Type]map[string]*record.Type{}}
 }
 
 func (t *table) conform(tree *record.Tree, rec record.Record) (record.Record, error) {
 	t.tree, t.err = tree, nil
 	if t.schema.Key != nil || rec.Key.Kind() != record.Null {
-		key := tree.Value(t.addCell(rec.Key, t.schema.Key))
-		return record.Record{Key: key, Value: tree.Value(t.addCell(rec.Value, t.schema.Value))}, t.err
+		key, value := t.addCell(rec.Key, t.schema.Key), t.addCell(rec.Value, t.schema.Value)
+		return record.Record{Key: tree.Value(key), Value: tree.Value(value)}, t.err
 	}
 	row, v := t.schema.Value, rec.Value
 	if lone := t.field(row, []byte("value")); lone != nil && len(row.Fields) == 1 && (v.Kind() < record.Map || !v.Field("value").Present()) {
 		wrapped := tree.Begin(record.Struct, record.Plain)
-		tree.AddString(record.Plain, "value")
-		tree.Add(v)
-		v = tree.Value(tree.End(wrapped, 1))
+		tree.End(wrapped, t.addField([]byte("value"), v, row))
+		return record.Record{Value: tree.Value(wrapped)}, t.err
 	}
 	if v.Kind() < record.List {
 		return rec, nil
 	}
-	return record.Record{Value: tree.Value(t.addFields(v, row))}, t.err
+	v = tree.Value(t.addFields(v, row))
+	return record.Record{Value: v}, t.err
 }
 
 func (t *table) addCell(v record.Value, typ *record.Type) record.Ref {
 	switch kind := v.Kind(); {
+	case t.asText && t.isLong(v):
+		return t.addDigest(t.tree, v)
 	case t.asText && kind != record.Null && kind != record.String:
 		buf, start := t.tree.BeginBytes()
 		buf, err := delimited.AppendCellText(buf, v)
 		if err != nil {
 			t.err = err
 		}
-		return t.tree.EndBytes(record.String, record.Plain, buf, start)
+		ref := t.tree.EndBytes(record.String, record.Plain, buf, start)
+		if text := t.tree.Value(ref); t.isLong(text) {
+			digest := t.tree.Value(t.addDigest(t.tree, text)).Bytes()
+			t.tree.Rewind(ref)
+			return t.tree.AddBytes(record.String, record.Plain, digest)
+		}
+		return ref
 	case kind < record.List || typ == nil:
 		return t.tree.Add(v)
 	case typ.Kind == record.Struct:
@@ -76,19 +85,12 @@ func (t *table) addCell(v record.Value, typ *record.Type) record.Ref {
 // addFields adds the fields of v that are not null.
 func (t *table) addFields(v record.Value, typ *record.Type) record.Ref {
 	fields, count := t.tree.Begin(record.Struct, record.Plain), 0
-	add := func(name []byte, value record.Value) {
-		if value.Kind() != record.Null {
-			t.tree.AddBytes(record.String, record.Plain, name)
-			t.addCell(value, t.field(typ, name))
-			count++
-		}
-	}
 	if v.Kind() == record.List {
 		var name [24]byte
 		position := int64(0)
 		for element := range v.Elements() {
 			position++
-			add(strconv.AppendInt(append(name[:0], '_'), position, 10), element)
+			count += t.addField(strconv.AppendInt(append(name[:0], '_'), position, 10), element, typ)
 		}
 		return t.tree.End(fields, count)
 	}
@@ -97,9 +99,18 @@ func (t *table) addFields(v record.Value, typ *record.Type) record.Ref {
 			t.tree.Rewind(fields)
 			return t.tree.Add(v)
 		}
-		add(name.Bytes(), value)
+		count += t.addField(name.Bytes(), value, typ)
 	}
 	return t.tree.End(fields, count)
+}
+
+func (t *table) addField(name []byte, value record.Value, of *record.Type) (added int) {
+	if value.Kind() == record.Null {
+		return 0
+	}
+	t.tree.AddBytes(record.String, record.Plain, name)
+	t.addCell(value, t.field(of, name))
+	return 1
 }
 
 // field returns the type of a struct's field, or nil.

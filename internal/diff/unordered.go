@@ -10,6 +10,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/hfmt/hfmt/internal/engine"
+	"github.com/hfmt/hfmt/record"
 )
 
 const (
@@ -138,7 +139,9 @@ func (c *comparison) describe(ctx context.Context, examples []census, r *Result)
 		}
 		err := c.each(ctx, side, last, func(ch *chunk, i int, number int64) {
 			if d := wanted[number]; d != nil {
-				d.Sides[side] = ch.found(i, number)
+				var records [2]*record.Batch
+				records[side] = ch.record(i)
+				d.describe(number, records)
 			}
 		})
 		if err != nil {
