@@ -57,7 +57,12 @@ func (c *Codec) Compress(dst, src []byte) []byte {
 	defer c.encoders.Put(e)
 	e.summary = summary{}
 	dst = e.appendHeader(dst)
-	for done, last := 0, false; !last; {
+	for start, done, last := len(dst), 0, false; !last; {
+		if done > 0 && len(src) > maxKept && cap(dst)-len(dst) < 2*c.pieceSize {
+			// Growing by small steps would leave several times the output behind as garbage.
+			expected := (len(dst) - start) * (len(src)/done + 1)
+			dst = append(make([]byte, 0, start+expected+expected/8+4*c.pieceSize), dst...)
+		}
 		plain := src[done:min(len(src), done+c.pieceSize)]
 		last = done+len(plain) == len(src)
 		dst = e.join(&e.summary, e.appendPiece(dst, src[:done], plain, last), len(dst), plain)

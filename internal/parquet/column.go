@@ -11,7 +11,7 @@ import (
 )
 
 // levelRoom is kept free before a column's values, so that they need not move to make a page with few runs of levels.
-const levelRoom = 64
+const levelRoom = headerRoom + 64
 
 // column is some whole rows of one leaf. Reset it before use.
 type column struct {

@@ -14,6 +14,11 @@ import (
 	"github.com/hfmt/hfmt/record"
 )
 
+const (
+	headerRoom  = 128
+	largestPage = math.MaxInt32 / 4 * 3 // leaves room for a codec to make it grow
+)
+
 // page is one that is ready to be written, and the memory that made it.
 type page struct {
 	header    format.PageHeader
@@ -44,6 +49,10 @@ func (p *page) setRows(l *leaf, rows *column, indexes []int32, compress func(dst
 	p.header.DataPageHeader.Set(header)
 	start := max(0, levelRoom-len(p.levels))
 	rows.body = slices.Replace(rows.body, start, levelRoom, p.levels...)
+	if compress == nil && start >= headerRoom { // the rows' memory becomes the page's
+		p.buffer, rows.body = rows.body, p.buffer
+		return p.addHeader(l, start, len(p.buffer)-start)
+	}
 	return p.store(l, rows.body[start:], compress)
 }
 
@@ -70,19 +79,27 @@ func packBooleans(values []byte) int {
 	return (len(values) + 7) / 8
 }
 
-// store compresses a page, and puts its header in the room left before it.
+// store compresses a page, or with no compress copies it.
 func (p *page) store(l *leaf, plain []byte, compress func(dst, src []byte) []byte) error {
-	const headerRoom, largest = 128, math.MaxInt32 / 4 * 3 // leaves room for a codec to make it grow
-	if len(plain) > largest {
+	worstCase := headerRoom + len(plain) + len(plain)/6 + 128 // Snappy's, which is the worst
+	if p.buffer = reserve(p.buffer[:0], worstCase)[:headerRoom]; compress == nil {
+		p.buffer = append(p.buffer, plain...)
+	} else if len(plain) <= largestPage {
+		p.buffer = compress(p.buffer, plain)
+	}
+	return p.addHeader(l, headerRoom, len(plain))
+}
+
+// addHeader puts the header before the page's body, which is the buffer from start on.
+func (p *page) addHeader(l *leaf, start, plainSize int) error {
+	if plainSize > largestPage {
 		return record.InField(l.name(), record.Errorf(record.ErrLimit, "a value is too large for a Parquet page; write a sequencefile or avro"))
 	}
-	worstCase := headerRoom + len(plain) + len(plain)/6 + 128 // Snappy's, which is the worst
-	p.buffer = compress(reserve(p.buffer[:0], worstCase)[:headerRoom], plain)
-	body := p.buffer[headerRoom:]
-	p.header.UncompressedPageSize, p.header.CompressedPageSize = int32(len(plain)), int32(len(body))
+	body := p.buffer[start:]
+	p.header.UncompressedPageSize, p.header.CompressedPageSize = int32(plainSize), int32(len(body))
 	p.header.CRC = int32(crc32.ChecksumIEEE(body))
 	header, err := marshal(&p.header)
-	p.stored, p.plainSize = p.buffer[headerRoom-len(header):], len(header)+len(plain)
+	p.stored, p.plainSize = p.buffer[start-len(header):], len(header)+plainSize
 	copy(p.stored, header)
 	return err
 }

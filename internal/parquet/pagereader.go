@@ -4,6 +4,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"runtime/debug"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -104,6 +105,16 @@ func (p *pageReader) next(header *format.PageHeader) ([]byte, error) {
 		return nil, tabular.Corrupt("a page's checksum does not match")
 	}
 	return stored, nil
+}
+
+// dropStored gives back the memory of a huge page that has been expanded. The collector would
+// wait for the heap to double, by when a large value stands in memory a third time.
+func (p *pageReader) dropStored() {
+	const huge = 256 << 20
+	if p.decompress != nil && cap(p.buffer) > huge {
+		p.buffer, p.ahead = nil, append([]byte(nil), p.ahead...)
+		debug.FreeOSMemory()
+	}
 }
 
 // expand returns the size bytes that stored stands for, valid until the next call.

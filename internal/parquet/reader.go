@@ -88,6 +88,7 @@ func (r *Reader) appendShare(dst []byte, c *columnReader) ([]byte, error) {
 			if err := r.measure(); err != nil {
 				return dst, err
 			}
+			c.dropStored()
 			dst = reserve(dst, r.cost)
 		}
 		dst = c.values.appendTaken(reserve(dst, p.size))

@@ -38,7 +38,7 @@ type Target struct {
 	*layout
 	schema    *record.Schema
 	flat      []format.SchemaElement
-	compress  func(dst, src []byte) []byte
+	compress  func(dst, src []byte) []byte // nil: pages are stored plain
 	pageSize  int
 	spare     chan *Writer // closed ones, whose buffers the next files reuse
 	shredders sync.Pool
@@ -46,9 +46,12 @@ type Target struct {
 
 // NewTarget checks that Parquet can hold the schema, which must not be Open.
 func NewTarget(schema *record.Schema, opts WriterOptions) (_ *Target, err error) {
-	const forAllColumns, smallestPage, largestPage = 4 << 20, 16 << 10, 256 << 10
+	const forAllColumns, least, most = 4 << 20, 16 << 10, 256 << 10
 	opts.RowGroupSize = cmp.Or(opts.RowGroupSize, DefaultRowGroupSize)
-	t := &Target{WriterOptions: opts, schema: schema, spare: make(chan *Writer, opts.Jobs+1), compress: Compressions()[opts.Codec].Compress}
+	t := &Target{WriterOptions: opts, schema: schema, spare: make(chan *Writer, opts.Jobs+1)}
+	if opts.Codec != int(format.Uncompressed) {
+		t.compress = Compressions()[opts.Codec].Compress
+	}
 	if err := tabular.CheckColumns(schema.Columns()); err != nil {
 		return nil, err
 	}
@@ -58,7 +61,7 @@ func NewTarget(schema *record.Schema, opts WriterOptions) (_ *Target, err error)
 	if t.layout, err = parseLayout(t.flat, nil, false); err != nil {
 		return nil, err
 	}
-	t.pageSize = min(max(forAllColumns/len(t.leaves), smallestPage), largestPage)
+	t.pageSize = min(max(forAllColumns/len(t.leaves), least), most)
 	t.shredders.New = func() any { return newShredder(t) }
 	return t, nil
 }
