@@ -30,7 +30,8 @@ const (
 
 // Compressor is a greedy compressor's scratch state. The zero value is ready.
 type Compressor struct {
-	table [1 << maxTableBits]uint32 // where each hash of four bytes was last seen
+	// Where each hash was last seen. The low bits of a place are enough for any distance that a match can have.
+	table [1 << maxTableBits]uint16
 }
 
 // Append appends src to dst as one block, which is never longer than len(src)*17/16+67.
@@ -38,23 +39,33 @@ func (c *Compressor) Append(dst, src []byte) []byte {
 	tableBits := min(bits.Len(uint(len(src))), maxTableBits)
 	clear(c.table[:1<<tableBits])
 	done := 0
-	for i := 1; i+minMatch <= len(src); {
-		word := binary.LittleEndian.Uint32(src[i:])
-		slot := &c.table[word*0x9e3779b1>>((32-tableBits)&31)%(1<<maxTableBits)]
-		from := int(*slot)
-		*slot = uint32(i)
-		if i-from > maxDistance || binary.LittleEndian.Uint32(src[from:]) != word {
-			i += 1 + (i-done)>>5 // hurry through incompressible data
-			continue
+	for {
+		start, distance := c.find(src, done, 1<<tableBits-1)
+		if distance == 0 {
+			return append(appendLiterals(dst, src[done:], done == 0), 0x11, 0, 0)
 		}
-		end := i + minMatch + commonPrefix(src[from+minMatch:], src[i+minMatch:])
-		for i > done && from > 0 && src[from-1] == src[i-1] {
-			from, i = from-1, i-1
+		end := start + minMatch + commonPrefix(src[start+minMatch-distance:], src[start+minMatch:])
+		for start > max(done, distance) && src[start-distance-1] == src[start-1] {
+			start--
 		}
-		dst = appendMatch(appendLiterals(dst, src[done:i], done == 0), i-from, end-i)
-		done, i = end, end
+		dst = appendMatch(appendLiterals(dst, src[done:start], done == 0), distance, end-start)
+		done = end
 	}
-	return append(appendLiterals(dst, src[done:], done == 0), 0x11, 0, 0)
+}
+
+// find returns the first match from done on, or a distance of 0.
+func (c *Compressor) find(src []byte, done int, mask uint64) (start, distance int) {
+	// Hashing more bytes than a match needs passes over the shortest, which cost time and save little.
+	const hashedBytes, multiplier = 5, 0x9e3779b185ebca87
+	for i := max(done, 1); i+8 <= len(src); i += 1 + (i-done)>>5 { // it hurries through incompressible data
+		word := binary.LittleEndian.Uint64(src[i : i+8])
+		slot := &c.table[word<<(64-8*hashedBytes)*multiplier>>(64-maxTableBits)&mask]
+		distance, *slot = int(uint16(i)-*slot), uint16(i)
+		if from := i - distance; binary.LittleEndian.Uint32(src[from:from+4]) == uint32(word) && uint(distance-1) < maxDistance {
+			return i, distance
+		}
+	}
+	return 0, 0
 }
 
 // commonPrefix counts the bytes with which a and b, the shorter, both start.

@@ -3,6 +3,7 @@ package tinyflate
 const (
 	maxSymbols   = 286
 	maxDistances = 30
+	repeatLength = 16
 	noSymbol     = maxSymbols + 1
 )
 
@@ -16,41 +17,53 @@ func (t *tables) read(in *padded, position int) (int, bool) {
 	if symbols > maxSymbols || distances > maxDistances || !t.symbols.build(listLengthCodes(used[:], in.load(position), lengthCodes), 0) {
 		return 0, false
 	}
-	position += 3 * lengthCodes
-	count, split, symbol, length := 0, 0, 0, 0
-	for symbol < symbols+distances {
-		word = in.load(position)
-		code, codeLength := t.symbols.lookup(word)
-		word, position = word>>(codeLength&15), position+codeLength
-		if code < 16 {
-			length, used[count] = code, uint16(symbol<<4|code)
-			if count, symbol = count+min(length, 1), symbol+1; symbol <= symbols {
-				split = count
-			}
-			continue
-		}
-		var repeat int
-		switch {
-		case code == 16 && symbol > 0:
-			repeat, position = 3+int(word&3), position+2
-		case code == 17:
-			symbol, length, repeat, position = symbol+3+int(word&7), 0, 0, position+3
-		case code == 18:
-			symbol, length, repeat, position = symbol+11+int(word&127), 0, 0, position+7
-		default:
-			return 0, false
-		}
-		if symbol+repeat > symbols+distances {
-			return 0, false
-		}
-		for range repeat {
-			used[count] = uint16(symbol<<4 | length)
-			if count, symbol = count+min(length, 1), symbol+1; symbol <= symbols {
-				split = count
-			}
-		}
+	count, position := t.symbols.readLengths(&used, in, position+3*lengthCodes, symbols+distances)
+	if count < 0 {
+		return 0, false
+	}
+	split := count
+	for split > 0 && int(used[split-1]>>4) >= symbols {
+		split--
 	}
 	return position, t.symbols.build(used[:split], 0) && t.distances.build(used[split:count], symbols)
+}
+
+// lengthSteps says what each code for lengths does, so that no branch need tell a length from a run of unused symbols.
+var lengthSteps = [32]struct{ extraBits, extraMask, symbols, used uint8 }{
+	{0, 0, 1, 0}, {0, 0, 1, 1}, {0, 0, 1, 1}, {0, 0, 1, 1}, {0, 0, 1, 1}, {0, 0, 1, 1}, {0, 0, 1, 1}, {0, 0, 1, 1}, {0, 0, 1, 1}, {0, 0, 1, 1},
+	repeatLength: {2, 3, 3, 0}, {3, 7, 3, 0}, {7, 127, 11, 0},
+}
+
+// readLengths lists the symbols that have a code. It returns how many, or -1, and the position after them.
+func (t *table) readLengths(used *[maxSymbols + maxDistances]uint16, in *padded, position, symbols int) (count, end int) {
+	const codesInWord = 4
+	for i, entry := range t.entries[:t.mask+1] { // one lookup then says where the next code starts
+		t.entries[i] += uint16(lengthSteps[entry>>4&31].extraBits)
+	}
+	symbol, word := 0, uint64(0)
+	for i := 0; symbol < symbols; i++ {
+		if i%codesInWord == 0 {
+			word = in.load(position)
+		}
+		code, width := t.lookup(word)
+		step := lengthSteps[code&31]
+		next := symbol + int(step.symbols) + int(uint8(word>>((width-int(step.extraBits))&15))&step.extraMask)
+		word, position = word>>(width&63), position+width
+		switch {
+		case next > symbols || next == symbol:
+			return -1, 0
+		case code != repeatLength:
+			used[count], count = uint16(symbol<<4|code), count+int(step.used)
+		case count == 0 || int(used[count-1]>>4) != symbol-1:
+			return -1, 0 // a repeated 0 is valid, but has codes of its own
+		default:
+			for range next - symbol {
+				used[count], count = used[count-1]+1<<4, count+1
+			}
+		}
+		symbol = next
+	}
+	return count, position
 }
 
 // listLengthCodes lists in dst the codes in which the other codes' lengths are written.
