@@ -136,6 +136,24 @@ func TestOutputDependsOnlyOnTheData(t *testing.T) {
 }
 
 // Each piece starts with the distances that a new frame's repeat offsets have, after a piece that left others.
+func TestAWriterThatIsResetWritesAsANewOne(t *testing.T) {
+	for _, c := range []*Codec{Gzip, Snappy, Zstd} {
+		long := patchwork(rand.New(rand.NewPCG(1, 1)), 2*c.pieceSize+1)
+		w := c.NewWriter(nil, WriterOptions{Concurrency: 2})
+		for i, plain := range [][]byte{long, long[1:], long[:9], long, long[2:]} {
+			var got bytes.Buffer
+			w.Reset(&got)
+			_, err := w.Write(plain)
+			if abandoned := i == 3; abandoned {
+				continue
+			}
+			if err = errors.Join(err, w.Close()); err != nil || !bytes.Equal(got.Bytes(), c.Compress(nil, plain)) {
+				t.Errorf("%v: stream %d differs, or failed: %v", c, i, err)
+			}
+		}
+	}
+}
+
 func TestZstdIsOneFrame(t *testing.T) {
 	var plain []byte
 	for _, period := range []string{"abcdefghijk", "a", "abcd", "abcdefgh"} {

@@ -22,7 +22,8 @@ type Writer struct {
 	codec       *Codec
 	dst         io.Writer
 	concurrency int
-	queue       *ordered.Queue[piece] // nil until there is a second piece
+	queue       *ordered.Queue[piece] // nil until a stream has a second piece
+	started     bool                  // this stream has one
 	plain       []byte                // the piece being filled
 	history     []byte                // the end of the piece before it
 	summary     summary
@@ -40,6 +41,14 @@ func (c *Codec) NewWriter(w io.Writer, options WriterOptions) *Writer {
 	return &Writer{codec: c, dst: w, concurrency: options.Concurrency}
 }
 
+// Reset starts another stream, to dst, and drops any that is not complete. A closed Writer's memory is used again.
+func (w *Writer) Reset(dst io.Writer) {
+	if w.err != fs.ErrClosed { //nolint:errorlint // a wrapped one comes from the destination
+		w.queue = nil
+	}
+	*w = Writer{codec: w.codec, dst: dst, concurrency: w.concurrency, queue: w.queue, plain: w.plain[:0], history: w.history[:0]}
+}
+
 // Write compresses p. The first error sticks.
 func (w *Writer) Write(p []byte) (n int, err error) {
 	if w.err == nil && w.codec == nil {
@@ -53,7 +62,7 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 			continue
 		}
 		part := p[n:min(len(p), n+room)]
-		if w.queue != nil || len(w.plain) >= smallStream {
+		if w.started || len(w.plain) >= smallStream {
 			w.plain = slices.Grow(w.plain, room)
 		}
 		w.plain = append(w.plain, part...)
@@ -73,12 +82,12 @@ func (w *Writer) Close() error {
 	if w.err != nil {
 		return w.err
 	}
-	*w = Writer{err: fs.ErrClosed}
+	w.err = fs.ErrClosed
 	return nil
 }
 
 func (w *Writer) writeLast() error {
-	if w.queue == nil {
+	if !w.started {
 		_, err := w.dst.Write(w.codec.Compress(nil, w.plain))
 		return err
 	}
@@ -89,12 +98,11 @@ func (w *Writer) writeLast() error {
 }
 
 func (w *Writer) submit(last bool) error {
-	first := w.queue == nil
-	if first {
+	if w.queue == nil {
 		w.queue = ordered.New(w.concurrency, w.codec.compressPiece, w.writePiece)
 	}
 	p := w.queue.Job()
-	p.first, p.last = first, last
+	p.first, p.last, w.started = !w.started, last, true
 	p.plain, w.plain = w.plain, p.plain[:0]
 	p.history, w.history = w.history, append(p.history[:0], deflateHistory(p.plain)...)
 	return w.queue.Submit()

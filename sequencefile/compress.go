@@ -16,8 +16,9 @@ type job struct {
 	count    int
 	sections [sectionCount][]byte
 
-	stored []byte // codec streams, one for each section or each value
-	ends   []int  // of the streams
+	stored []byte        // codec streams, one for each section or each value
+	ends   []int         // of the streams
+	huge   *codec.Writer // for a value that is worth every core
 }
 
 func (j *job) add(key, value []byte) {
@@ -122,9 +123,12 @@ func (w *Writer) addStream(j *job, plain []byte) {
 		j.stored = w.codec.Compress(j.stored, plain)
 	} else {
 		stored := bytes.NewBuffer(j.stored)
-		stream := w.codec.NewWriter(stored, codec.WriterOptions{Concurrency: w.cores})
-		_, _ = stream.Write(plain) // a Buffer takes everything
-		_ = stream.Close()
+		if j.huge == nil {
+			j.huge = w.codec.NewWriter(nil, codec.WriterOptions{Concurrency: w.cores})
+		}
+		j.huge.Reset(stored)
+		_, _ = j.huge.Write(plain) // a Buffer takes everything
+		_ = j.huge.Close()
 		j.stored = stored.Bytes()
 	}
 	j.ends = append(j.ends, len(j.stored))
