@@ -4,15 +4,21 @@ import (
 	"encoding/json"
 	"math/big"
 	"reflect"
+	"slices"
 
 	"github.com/hfmt/hfmt/record"
 )
 
-func (c *compiler) anyConverter() converter {
-	toGo := c.dynamic.Get
-	if toGo == nil {
-		toGo = Plain
+// toAny returns what makes the Go value for a variable of type any.
+func (c *compiler) toAny() func(record.Value) (any, error) {
+	if c.dynamic.Get != nil {
+		return c.dynamic.Get
 	}
+	return Plain
+}
+
+func (c *compiler) anyConverter() converter {
+	toGo := c.toAny()
 	return converter{
 		typ: &record.Type{Open: true},
 		add: func(t *record.Tree, v reflect.Value, depth int) error { return c.addAny(t, v.Interface(), depth) },
@@ -43,6 +49,12 @@ func (c *compiler) addAny(t *record.Tree, v any, depth int) error {
 		t.AddString(record.Plain, v)
 	case int:
 		t.AddInt(record.Plain, int64(v)) // as wide as it needs, like the literal that it came from
+	case int64:
+		t.AddInt(record.Int64, v)
+	case float64:
+		t.AddFloat(record.Plain, v)
+	case map[string]any:
+		return c.addObject(t, v, depth+1)
 	default:
 		held, err := c.converterOf(reflect.TypeOf(v))
 		if err != nil {
@@ -50,6 +62,43 @@ func (c *compiler) addAny(t *record.Tree, v any, depth int) error {
 		}
 		return held.addInner(t, reflect.ValueOf(v), depth)
 	}
+	return nil
+}
+
+// objectConverter is for map[string]any, which is too common to be left to reflection.
+func (c *compiler) objectConverter() converter {
+	return converter{
+		typ: record.MapOf(&record.Type{Kind: record.String}, &record.Type{Open: true}),
+		add: func(t *record.Tree, v reflect.Value, depth int) error {
+			return c.addObject(t, v.Interface().(map[string]any), depth)
+		},
+		get: func(v record.Value, dst reflect.Value) error {
+			if v.Kind() != record.Map && v.Kind() != record.Struct {
+				return errNot(v, dst.Type())
+			}
+			m, err := toMap(v, toString, c.toAny())
+			dst.Set(reflect.ValueOf(m))
+			return err
+		},
+	}
+}
+
+// addObject puts the entries in key order, as for any map.
+func (c *compiler) addObject(t *record.Tree, m map[string]any, depth int) error {
+	var few [16]string
+	keys := few[:0]
+	for key := range m {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	ref := t.Begin(record.Map, record.Plain)
+	for _, key := range keys {
+		t.AddString(record.Plain, key)
+		if err := c.addAny(t, m[key], depth+1); err != nil {
+			return err
+		}
+	}
+	t.End(ref, len(keys))
 	return nil
 }
 
@@ -96,10 +145,10 @@ func Plain(v record.Value) (any, error) {
 	case record.Map, record.Struct:
 		for key := range v.Entries() {
 			if key.Kind() != record.String {
-				return plainMap(v, plainKey)
+				return toMap(v, plainKey, Plain)
 			}
 		}
-		return plainMap(v, toString)
+		return toMap(v, toString, Plain)
 	default:
 		return toTime(v)
 	}
@@ -124,14 +173,14 @@ func plainKey(v record.Value) (any, error) {
 	return Plain(v)
 }
 
-func plainMap[K comparable](v record.Value, toKey func(record.Value) (K, error)) (map[K]any, error) {
+func toMap[K comparable](v record.Value, toKey func(record.Value) (K, error), toValue func(record.Value) (any, error)) (map[K]any, error) {
 	m := make(map[K]any, v.Len())
 	for key, value := range v.Entries() {
 		k, err := toKey(key)
 		if err != nil {
 			return nil, err
 		}
-		if m[k], err = Plain(value); err != nil {
+		if m[k], err = toValue(value); err != nil {
 			return nil, err
 		}
 	}

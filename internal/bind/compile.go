@@ -88,6 +88,8 @@ func (c *compiler) build(t reflect.Type) (converter, error) {
 		return bytesConverter(t), nil
 	case kind == reflect.Slice || kind == reflect.Array:
 		return c.listConverter(t)
+	case t == reflect.TypeFor[map[string]any]():
+		return c.objectConverter(), nil
 	case kind == reflect.Map:
 		return c.mapConverter(t)
 	case kind == reflect.Struct && t.NumField() == 0:

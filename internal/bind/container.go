@@ -75,7 +75,10 @@ func errLength(v record.Value, t reflect.Type) error {
 }
 
 // entries converts a map.
-type entries struct{ key, elem *converter }
+type entries struct {
+	key, elem   *converter
+	keys, elems reflect.Type // slices of them
+}
 
 func (c *compiler) mapConverter(typ reflect.Type) (converter, error) {
 	key, err := c.compile(typ.Key())
@@ -86,7 +89,7 @@ func (c *compiler) mapConverter(typ reflect.Type) (converter, error) {
 	if err != nil {
 		return converter{}, err
 	}
-	e := entries{key, elem}
+	e := entries{key, elem, reflect.SliceOf(typ.Key()), reflect.SliceOf(typ.Elem())}
 	return converter{record.MapOf(key.typ, elem.typ), e.add, e.get}, nil
 }
 
@@ -96,13 +99,17 @@ func (e entries) add(t *record.Tree, v reflect.Value, depth int) error {
 		order     []byte
 		key, elem reflect.Value
 	}
-	all, ref := make([]entry, 0, v.Len()), t.Next()
-	for key, elem := range v.Seq2() {
+	all, ref, orders := make([]entry, 0, v.Len()), t.Next(), make([]byte, 0, 32*v.Len())
+	keys, elems := reflect.MakeSlice(e.keys, v.Len(), v.Len()), reflect.MakeSlice(e.elems, v.Len(), v.Len())
+	for next := v.MapRange(); next.Next(); {
+		key, elem, start := keys.Index(len(all)), elems.Index(len(all)), len(orders)
+		key.SetIterKey(next)
+		elem.SetIterValue(next)
 		if err := e.key.addInner(t, key, depth); err != nil {
 			return err
 		}
-		order := record.AppendPacked(record.AppendKey(nil, t.Value(ref)), t.Value(ref)) // 1 and 1.0 too have an order
-		all = append(all, entry{order, key, elem})
+		orders = record.AppendPacked(record.AppendKey(orders, t.Value(ref)), t.Value(ref)) // 1 and 1.0 too have an order
+		all = append(all, entry{orders[start:], key, elem})
 		t.Rewind(ref)
 	}
 	slices.SortFunc(all, func(a, b entry) int { return bytes.Compare(a.order, b.order) })
