@@ -8,7 +8,7 @@ import (
 
 // The fields of an inert object. A Reference has only the first, and the last three are left out when empty.
 const (
-	ClassField   = "$class"
+	classField   = "$class"
 	ArgsField    = "args"
 	StateField   = "state"
 	KwargsField  = "kwargs"
@@ -19,7 +19,7 @@ const (
 // BeginObject opens an inert object and adds its first field, the dotted name of the note's global.
 func BeginObject(t *record.Tree, n Note) record.Ref {
 	object := t.Begin(record.Struct, record.Object)
-	t.AddString(record.Plain, ClassField)
+	t.AddString(record.Plain, classField)
 	module, name := n.Global()
 	buf, start := t.BeginBytes()
 	t.EndBytes(record.String, record.Plain, append(append(append(buf, module...), '.'), name...), start)

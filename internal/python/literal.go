@@ -149,9 +149,10 @@ func (p *parser) quoted(kind record.Kind, tag record.Tag, isUnicode bool) bool {
 // quotedSize returns the size of the literal that text starts with, or 0 if it is not closed.
 func quotedSize(text []byte) (size int, escaped bool) {
 	for end := 1; end < len(text); end++ {
-		if text[end] == text[0] {
+		switch text[end] {
+		case text[0]:
 			return end + 1, escaped
-		} else if text[end] == '\\' {
+		case '\\':
 			end, escaped = end+1, true
 		}
 	}

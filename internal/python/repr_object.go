@@ -74,7 +74,7 @@ func arguments(v record.Value, kind record.Kind, count int) (args [3]record.Valu
 }
 
 func appendWellKnown(dst []byte, v record.Value) ([]byte, bool) {
-	switch class := v.Field(ClassField).Bytes(); string(class) {
+	switch class := v.Field(classField).Bytes(); string(class) {
 	case "builtins.complex":
 		if args, ok := arguments(v, record.Float, 2); ok {
 			return appendComplex(dst, args[0].Float(), args[1].Float()), true
@@ -105,7 +105,7 @@ func appendWellKnown(dst []byte, v record.Value) ([]byte, bool) {
 
 // appendObjectStr appends the str of the well-known objects for which it is not the repr.
 func appendObjectStr(dst []byte, v record.Value) ([]byte, bool) {
-	switch class := v.Field(ClassField).Bytes(); string(class) {
+	switch class := v.Field(classField).Bytes(); string(class) {
 	case "uuid.UUID":
 		return appendUUID(dst, v)
 	case "fractions.Fraction":
