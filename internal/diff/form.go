@@ -3,8 +3,10 @@ package diff
 import (
 	"bytes"
 	"cmp"
+	"errors"
 
 	"github.com/hfmt/hfmt/internal/format"
+	"github.com/hfmt/hfmt/internal/python"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
 )
@@ -16,6 +18,8 @@ type form struct {
 	separator []byte // that every line is taken to have, as kvtext does
 	table     *table
 	asJSON    bool
+	asPython  bool
+	line      record.Batch // of pytext
 	digester
 	limits record.Limits
 
@@ -47,6 +51,8 @@ func (c *comparison) newForm(side int) *form {
 	case format.KeepsCells, format.KeepsColumns:
 		f.inBase64 = poorer.keeps() == format.KeepsCells
 		f.table = newTable(poorer.Source.Schema, poorer.keeps() == format.KeepsCells, f.digester)
+	case format.KeepsLiterals:
+		f.asPython = c.sides[side].keeps() != format.KeepsLiterals
 	case format.KeepsJSON:
 		f.inBase64, f.asJSON = true, c.sides[side].keeps() != format.KeepsJSON
 		if richer.keeps() == format.KeepsColumns {
@@ -63,6 +69,11 @@ func (f *form) append(dst []byte, b *record.Batch, i int) (_ []byte, err error) 
 	}
 	f.scratch.Reset(b.Data)
 	rec := b.Rows.At(i)
+	if f.asPython && (rec.Value.Kind() != record.String || !f.isLong(rec.Value)) {
+		if rec, err = f.throughPython(rec); err != nil {
+			return dst, err
+		}
+	}
 	if f.table == nil || !f.table.asText { // which shortens whole cells
 		rec = record.Record{Key: f.shorten(&f.scratch, rec.Key), Value: f.shorten(&f.scratch, rec.Value)}
 	}
@@ -75,6 +86,18 @@ func (f *form) append(dst []byte, b *record.Batch, i int) (_ []byte, err error) 
 		return dst, err
 	}
 	return f.appendValue(dst, rec.Value)
+}
+
+// throughPython returns what rec's line of pytext is read as.
+func (f *form) throughPython(rec record.Record) (record.Record, error) {
+	b := &f.line
+	b.Reset()
+	b.Data = python.AppendLine(b.Data, rec)
+	b.Values, b.Encoding = append(b.Values, record.Span{End: uint32(len(b.Data))}), python.Lines{Limits: f.limits}
+	if err := b.Decode(); err != nil {
+		return rec, errors.Unwrap(err) // the place is the caller's to give
+	}
+	return b.Rows.At(0), nil
 }
 
 func (f *form) appendLine(dst []byte, b *record.Batch, i int) ([]byte, error) {

@@ -46,11 +46,12 @@ type Fidelity uint8
 
 // The fidelities, from the most kept to the least.
 const (
-	KeepsAll     Fidelity = iota
-	KeepsColumns          // values as one schema holds them
-	KeepsJSON             // JSON's types
-	KeepsCells            // the text of each column
-	KeepsLines            // the text of each record
+	KeepsAll      Fidelity = iota
+	KeepsLiterals          // the values that Python prints as literals
+	KeepsColumns           // values as one schema holds them
+	KeepsJSON              // JSON's types
+	KeepsCells             // the text of each column
+	KeepsLines             // the text of each record
 )
 
 // HeadSize is how much of a file's start [Input.Head] gives.

@@ -11,8 +11,9 @@ import (
 
 var pyText = &Format{
 	Name: "pytext", Summary: "lines such as ('good', 1), as PySpark's saveAsTextFile writes them", Textual: true,
-	Open: openPyText,
-	Show: pyLines.show, Target: pyLines.target,
+	Fidelity: KeepsLiterals,
+	Open:     openPyText,
+	Show:     pyLines.show, Target: pyLines.target,
 }
 
 var scalaText = &Format{
