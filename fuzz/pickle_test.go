@@ -37,13 +37,14 @@ func addStoredValues(f *testing.F, path string, add func(value []byte)) {
 }
 
 // checkPrintsAndPickles checks that v can be printed, and that its pickle, if it has one, reads back as what it writes.
-func checkPrintsAndPickles(t *testing.T, v record.Value) {
+// It returns what was read back, or an absent value.
+func checkPrintsAndPickles(t *testing.T, v record.Value) record.Value {
 	python.AppendLine(nil, record.Record{Value: v})
 	javaser.AppendString(nil, v)
 	_, _ = textformat.AppendJSON(nil, v)
 	first, err := pickle.Append(nil, v)
 	if errors.Is(err, record.ErrLossy) {
-		return
+		return record.Value{}
 	} else if err != nil {
 		t.Fatal(err)
 	}
@@ -60,6 +61,7 @@ func checkPrintsAndPickles(t *testing.T, v record.Value) {
 	if ref, err = pickle.Decode(&tree, second, record.Limits{}); err != nil || !bytes.Equal(python.AppendRepr(nil, tree.Value(ref)), want) {
 		t.Fatalf("%q becomes %q: %v", first, second, err)
 	}
+	return tree.Value(ref)
 }
 
 func FuzzPickle(f *testing.F) {
@@ -72,8 +74,13 @@ func FuzzPickle(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var tree record.Tree
-		if ref, err := pickle.Decode(&tree, data, modestGrowth); err == nil {
-			checkPrintsAndPickles(t, tree.Value(ref))
+		ref, err := pickle.Decode(&tree, data, modestGrowth)
+		if err != nil {
+			return
+		}
+		want := python.AppendRepr(nil, tree.Value(ref))
+		if again := checkPrintsAndPickles(t, tree.Value(ref)); again.Present() && !bytes.Equal(python.AppendRepr(nil, again), want) {
+			t.Fatalf("%s came back as %s", want, python.AppendRepr(nil, again))
 		}
 	})
 }

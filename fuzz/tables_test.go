@@ -15,15 +15,18 @@ import (
 func fuzzTable(f *testing.F, name string) {
 	opts := format.ReadOptions{Limits: record.Limits{RecordSize: 1 << 20, BlockSize: 1 << 20, Expansion: 50}}
 	paths, _ := filepath.Glob("../testdata/tables/*." + name)
-	if len(paths) == 0 {
-		f.Fatal("there are no fixtures")
-	}
+	copies := 0
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			f.Fatal(err)
 		}
-		f.Add(data)
+		if f.Add(data); retell(f, data, name, name, opts) != nil {
+			copies++
+		}
+	}
+	if copies <= len(paths)/2 { // a refusal passes below
+		f.Fatalf("only %d of %d fixtures can be copied", copies, len(paths))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		want := retell(t, data, name, "jsonl", opts)

@@ -24,7 +24,7 @@ func textFixture(f *testing.F, name string) []byte {
 }
 
 // retell reads data in one format and writes it in another. It returns nil for data that is refused.
-func retell(t *testing.T, data []byte, from, to string, opts format.ReadOptions) []byte {
+func retell(t testing.TB, data []byte, from, to string, opts format.ReadOptions) []byte {
 	source, _ := format.Named(from)
 	stored := bytes.NewReader(data)
 	in := &format.Input{Size: stored.Size(), At: stored, Stream: func() io.Reader { return bytes.NewReader(data) }}

@@ -122,6 +122,10 @@ func (w *Writer) addStream(j *job, plain []byte) {
 	if len(plain) < hugeValue || j.count > 1 {
 		j.stored = w.codec.Compress(j.stored, plain)
 	} else {
+		// Room that is never touched takes no memory, where doubling would leave copies behind.
+		if most := len(j.stored) + len(plain) + len(plain)/64; cap(j.stored) < most {
+			j.stored = append(make([]byte, 0, most), j.stored...)
+		}
 		stored := bytes.NewBuffer(j.stored)
 		if j.huge == nil {
 			j.huge = w.codec.NewWriter(nil, codec.WriterOptions{Concurrency: w.cores})

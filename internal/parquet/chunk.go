@@ -112,8 +112,7 @@ func (w *Writer) keep(c *chunk, p *page) {
 	if header, isData := p.header.DataPageHeader.Get(); isData {
 		pieces, c.levels, c.nulls = &c.pages, c.levels+int64(header.NumValues), c.nulls+header.Statistics.NullCount
 	}
-	const largePage = 4 << 20
-	if len(p.stored) > largePage { // it is not worth copying, nor its buffer keeping
+	if len(p.stored) > largePage {
 		*pieces, p.stored, p.buffer = append(*pieces, p.stored), nil, nil
 	} else {
 		*pieces = w.arena.keep(*pieces, p.stored)

@@ -46,7 +46,7 @@ func reserve(b []byte, n int) []byte {
 	if n <= cap(b)-len(b) {
 		return b
 	}
-	return append(make([]byte, 0, len(b)+len(b)/2+n+n/16), b...)
+	return append(make([]byte, 0, len(b)+len(b)/4+n+n/16), b...)
 }
 
 // addUnconverted adds the cells of a top-level leaf in one tight loop, if

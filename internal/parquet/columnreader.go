@@ -30,8 +30,9 @@ type columnReader struct {
 	rowsAtHand               int    // that start in them
 	rowWeight                int    // about how many bytes each takes
 
-	rowsToTake int  // of the batch
-	more       bool // it has levels yet to be taken
+	rowsToTake  int // of the batch
+	levelsTaken int
+	more        bool // it has levels yet to be taken
 
 	windowBuffer []byte
 }
@@ -150,12 +151,12 @@ type portion struct {
 	size                     int
 }
 
-// cost returns the memory that the portion takes once it is decoded.
-func (p portion) cost() int { return p.size + 2*cellWeight*len(p.definitions) }
+// cost returns the bytes that the portion takes in a batch.
+func (p portion) cost() int { return p.size + len(p.definitions) + len(p.repetitions) }
 
 // begin starts on the leaf's share of a batch.
 func (c *columnReader) begin(rows int) error {
-	if c.rowsToTake, c.more = rows, true; c.leaf.max.repetition > 0 && c.repetitions[0] != 0 {
+	if c.rowsToTake, c.levelsTaken, c.more = rows, 0, true; c.leaf.max.repetition > 0 && c.repetitions[0] != 0 {
 		return tabular.Corrupt("it starts in the middle of a row")
 	}
 	return nil
@@ -174,6 +175,9 @@ func (c *columnReader) take() (p portion, err error) {
 	}
 	if !c.more && c.rowsToTake > 0 {
 		return p, errMissingValues
+	}
+	if c.levelsTaken += n; c.levelsTaken > max(window, c.file.limits.MaxRecordSize()/(2*cellWeight)) {
+		return p, c.file.limits.RecordTooLarge()
 	}
 	p.size, err = c.values.take(bytes.Count(p.definitions, []byte{c.leaf.max.definition}))
 	return p, err

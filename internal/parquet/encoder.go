@@ -33,8 +33,10 @@ func (e *Encoder) Encode(b *record.Batch) error {
 	for i, l := range e.leaves {
 		if c := &s.columns[i]; c.size() < e.pageSize/2 || !s.sample.isVaried(l, c) {
 			e.columns[i], *c, e.pages[i].stored = *c, e.columns[i], nil
-		} else if err := e.pages[i].setRows(l, c, nil, e.compress); err != nil {
+		} else if err := s.page.setRows(l, c, nil, e.compress); err != nil {
 			return b.Fail(e.rows-1, err)
+		} else {
+			e.pages[i].takeFrom(&s.page)
 		}
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 
 const (
 	headerRoom  = 128
+	largePage   = 4 << 20               // not worth copying, nor its buffer keeping
 	largestPage = math.MaxInt32 / 4 * 3 // leaves room for a codec to make it grow
 )
 
@@ -60,6 +61,17 @@ func (p *page) setDictionary(d *dictionary, compress func(dst, src []byte) []byt
 	p.header, p.bounds = format.PageHeader{Type: format.DictionaryPage}, boundsOf(d.leaf, d.data, 0)
 	p.header.DictionaryPageHeader.Set(format.DictionaryPageHeader{NumValues: int32(d.len())})
 	return p.store(d.leaf, d.data, compress)
+}
+
+// takeFrom leaves behind the room that compressing needed, which is several times the result.
+func (p *page) takeFrom(made *page) {
+	p.header, p.plainSize, p.bounds = made.header, made.plainSize, made.bounds
+	if len(made.stored) > largePage {
+		p.stored, made.stored, made.buffer = made.stored, nil, nil
+	} else {
+		p.buffer = append(reserve(p.buffer[:0], len(made.stored)), made.stored...)
+		p.stored = p.buffer
+	}
 }
 
 func (p *page) appendLevels(levels []byte, most uint8) {

@@ -75,7 +75,7 @@ func (r *Reader) fill(b *record.Batch) error {
 }
 
 func (r *Reader) appendShare(dst []byte, c *columnReader) ([]byte, error) {
-	const leastMeasured, mostOnTrust = 4 * record.BatchSize, 16 << 20
+	const leastMeasured, mostOnTrust = 4 * record.BatchSize, 8 << 20
 	head := len(dst)
 	dst = append(dst, make([]byte, 2*lengthSize)...)
 	r.definitions, r.repetitions = r.definitions[:0], r.repetitions[:0]
@@ -106,7 +106,7 @@ func (r *Reader) measure() error {
 	if r.rows > 1 { // they can be as large as their page
 		most = max(most, limits.MaxBlockSize())
 	}
-	most = min(most+(lengthSize+2*cellWeight)*len(r.columns), math.MaxInt32)
+	most = min(most+(lengthSize+2)*len(r.columns), math.MaxInt32)
 	for _, c := range r.columns {
 		rest, err := c.measureRest(most - r.cost)
 		if err != nil {

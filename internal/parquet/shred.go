@@ -19,7 +19,10 @@ type shredder struct {
 	cells     []*fit.Cells     // for each struct
 	tile      [][]record.Value // for each top-level field, its cells in a few rows
 	columns   []column
-	sample    sample
+
+	// An Encoder borrows these with the shredder.
+	sample sample
+	page   page
 }
 
 func newShredder(t *Target) *shredder {
