@@ -2,7 +2,9 @@ package cli
 
 import (
 	"math"
+	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/hfmt/hfmt/internal/transform"
 )
@@ -13,5 +15,14 @@ func limitHeap(steps []transform.Step, budget int64) {
 	const least, programSize = 64 << 20, 40 << 20
 	if len(steps) > 0 && budget >= least && budget < math.MaxInt64/2 {
 		debug.SetMemoryLimit(min(2*budget-programSize, debug.SetMemoryLimit(-1)))
+	}
+}
+
+// steadyHeap keeps the memory of a long stream near that of a short one. Streaming makes
+// so little garbage that it takes many gigabytes to pile up, but by default it may then double the heap.
+func steadyHeap(steps []transform.Step) {
+	const startUp, percent = 3 * time.Second, 40
+	if len(steps) == 0 && os.Getenv("GOGC") == "" {
+		time.AfterFunc(startUp, func() { debug.SetGCPercent(percent) })
 	}
 }

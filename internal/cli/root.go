@@ -80,6 +80,7 @@ func (a *app) command(cmd *cobra.Command, run func(ctx context.Context, args []s
 			return err
 		}
 		limitHeap(a.spec.Steps, a.spec.Running.Memory)
+		steadyHeap(a.spec.Steps)
 		return run(cmd.Context(), args)
 	}
 	return cmd
