@@ -5,7 +5,7 @@
 //	chunk     = [dictionary page], data page*
 //	data page = header, repetition levels, definition levels, values
 //
-// The Thrift structures and the encodings are parquet-go's. Pages are framed
-// here, so that they can be compressed on any core, and so that no count in a
-// damaged file decides what is allocated.
+// The Thrift structures and the writing of runs are parquet-go's. Pages are framed
+// and decoded here, so that they can be compressed on any core, and so that no
+// count in a damaged file decides what is allocated.
 package parquet

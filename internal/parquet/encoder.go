@@ -31,13 +31,15 @@ func (e *Encoder) Encode(b *record.Batch) error {
 	}
 	e.rows = b.Rows.Len()
 	for i, l := range e.leaves {
-		if c := &s.columns[i]; c.size() < e.pageSize/2 || !s.sample.isVaried(l, c) {
+		c := &s.columns[i]
+		if c.size() < e.pageSize/2 || !s.sample.isVaried(l, c) {
 			e.columns[i], *c, e.pages[i].stored = *c, e.columns[i], nil
-		} else if err := s.page.setRows(l, c, nil, e.compress); err != nil {
-			return b.Fail(e.rows-1, err)
-		} else {
-			e.pages[i].takeFrom(&s.page)
+			continue
 		}
+		if err := s.page.setRows(l, c, nil, e.compress); err != nil {
+			return b.Fail(e.rows-1, err) // a huge value ends its batch
+		}
+		e.pages[i].takeFrom(&s.page)
 	}
 	return nil
 }
