@@ -106,7 +106,7 @@ func FuzzCSV(f *testing.F) {
 			return
 		}
 		want := retell(t, data, "csv", "jsonl", opts)
-		if got := retell(t, copied, "csv", "jsonl", format.ReadOptions{Escape: `"`}); !bytes.Equal(got, want) {
+		if got := retell(t, copied, "csv", "jsonl", format.ReadOptions{}); !bytes.Equal(got, want) {
 			t.Fatalf("the copy %q holds\n%s, not\n%s", copied, got, want)
 		}
 	})

@@ -18,8 +18,7 @@ type CSV struct {
 	start    int64 // of the first row
 	unnamed  int   // empty cells that may follow the columns, as in the header
 	anyBytes bool
-	untyped  bool     // no --columns says what the cells are
-	evidence evidence // of whether Spark's escapes may be in the file
+	untyped  bool // no --columns says what the cells are
 }
 
 // Schema returns the types of the records, or nil for a file with neither header nor rows.
@@ -60,10 +59,8 @@ func (c *CSV) isEmptyRow(row []byte) bool {
 	return len(row) == 0
 }
 
-// Prepare must see each batch as it is read. At a fault it keeps the rows before it.
-// again reads the rows from the start, and is nil if they come from a pipe.
-func (c *CSV) Prepare(b *record.Batch, again func() (record.Reader, error)) error {
-	c.settleEscapes(b, again)
+// CheckEmptyRows must see each batch as it is read. At a fault it keeps the rows before it.
+func (c *CSV) CheckEmptyRows(b *record.Batch) error {
 	for i := 0; c.opts.EmptyRows == RefuseEmptyRows && i < len(b.Values); i++ {
 		if c.isEmptyRow(b.Value(i)) {
 			b.Values = b.Values[:i]
@@ -83,7 +80,6 @@ func IsBlankRow(line textformat.Line, separator string) bool {
 func (c *CSV) Decode(b *record.Batch) error {
 	d := csvDecoder{CSV: c, caster: caster{tree: &b.Rows.Tree, lossy: c.opts.Lossy}, builder: record.NewRowBuilder(c.opts.Columns)}
 	d.builder.Reset(&b.Rows)
-	d.inDoubt = !c.evidence.known().has(notSpark)
 	if len(b.Values) == 0 {
 		return nil
 	}
@@ -109,7 +105,6 @@ type csvDecoder struct {
 	*CSV
 	caster
 	builder *record.RowBuilder
-	inDoubt bool // of what a backslash inside quotes means
 	content []byte
 	nested  record.Tree
 }
@@ -125,8 +120,9 @@ func (d *csvDecoder) row(row []byte) (err error) {
 		if c, rest, more, err = d.cut(rest); err != nil {
 			return err
 		}
-		if c.quoted && d.inDoubt && t != nil && index(c.text, `\`) >= 0 && !d.cluesIn(row).has(notSpark) {
-			return errEscapeInDoubt(d.opts.Columns[i].Name)
+		if c.quoted && d.opts.EscapeInDoubt && t != nil && index(c.text, `\\`) >= 0 {
+			return record.Errorf(record.ErrUnsupported,
+				`column %.100q: \\ inside quotes is one backslash if Spark wrote this with its defaults; then use --escape '\', and otherwise --escape '"'`, d.opts.Columns[i].Name)
 		}
 		d.builder.Cell(i)
 		if t == nil || !c.quoted && (len(c.text) == 0 || string(c.text) == d.opts.Null) {

@@ -72,9 +72,6 @@ func OpenCSV(head Head, opts Options, usual string, anyBytes bool) (*CSV, error)
 		return nil, err
 	}
 	c := &CSV{dialect: dialect{separator: opts.Separator, escape: opts.Escape}, opts: opts, anyBytes: anyBytes, untyped: opts.Columns == nil}
-	if !opts.EscapeInDoubt {
-		c.evidence.add(notSpark)
-	}
 	h := &headReader{Head: head}
 	if c.findFirstRow(h) {
 		offset := h.line.Offset
@@ -194,7 +191,6 @@ func (c *CSV) readFirstRow(h *headReader, usual string) error {
 		return errNotUTF8()
 	}
 	c.start = h.end
-	c.evidence.add(c.cluesIn(row) & notSpark)
 	if err := c.refuseTitle(h, row, number, separatorNamed); err != nil {
 		return err
 	}

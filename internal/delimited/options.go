@@ -19,7 +19,7 @@ type Options struct {
 	ItemSeparator   string // Hive: between the items of a column
 	MapKeySeparator string // Hive: between a key and its value
 	Escape          byte
-	EscapeInDoubt   bool      // CSV: none was named, so the file may have Spark's
+	EscapeInDoubt   bool      // CSV: none was named, and the file's name says that it may have Spark's
 	EmptyRows       EmptyRows // CSV
 	Null            string
 

@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
 	"github.com/hfmt/hfmt/internal/charset"
@@ -41,11 +42,7 @@ func openCSV(in *Input, opts *ReadOptions, separator string) (*File, error) {
 		return nil, err
 	}
 	file.Schema, file.Facts = csv.Schema(), append(file.Facts, Fact{Name: "separator", Value: csv.Separator()})
-	var again func() (record.Reader, error)
-	if read := file.Read; in.At != nil {
-		again = func() (record.Reader, error) { return read(0, in.Size) }
-	}
-	eachBatch(file, func(b *record.Batch, _ bool) error { return csv.Prepare(b, again) })
+	eachBatch(file, func(b *record.Batch, _ bool) error { return csv.CheckEmptyRows(b) })
 	eachBatch(file, checkFirstLine)
 	return file, nil
 }
@@ -61,7 +58,7 @@ func readCSVHead(in *Input, opts *ReadOptions, separator string) (*delimited.CSV
 		return nil, err
 	}
 	defer lines.close()
-	rows.EscapeInDoubt = opts.Escape == ""
+	rows.EscapeInDoubt = opts.Escape == "" && hasSparkName(in.Path)
 	if rows.EmptyRows, err = opts.emptyRows(lines.endsInCR()); err != nil {
 		return nil, err
 	}
@@ -70,6 +67,13 @@ func readCSVHead(in *Input, opts *ReadOptions, separator string) (*delimited.CSV
 		First: func(framing textformat.ReaderOptions) (textformat.Line, error) { return firstLine(in, opts, framing) },
 	}
 	return delimited.OpenCSV(head, *rows, separator, strings.EqualFold(opts.Encoding, KeepBytes))
+}
+
+// hasSparkName reports whether a file is named as Spark names its CSV parts. The content
+// cannot decide: hfmt's own files, which must always open, may have the same bytes.
+func hasSparkName(file string) bool {
+	named, _ := filepath.Match("part-*c[0-9][0-9][0-9].csv*", filepath.Base(file))
+	return named
 }
 
 // EmptyRowWays are the choices for [ReadOptions.EmptyRows].

@@ -13,31 +13,6 @@ import (
 	"github.com/hfmt/hfmt/record"
 )
 
-func TestBackslashesAreExactOrInDoubt(t *testing.T) {
-	filler := strings.Repeat("2,\"x,y\"\n", 100_000)
-	for text, want := range map[string]string{
-		// As Spark 4.1 writes a,\b by default and under quoteAll, and then a",b.
-		"id,s\n" + `1,"a,\\b"`:                 "",
-		`"id","s"` + "\n" + `"1","a\\b"`:       "",
-		"id,s\n" + `"#a\\b",#a\b`:              "",
-		"id,s\n" + `1,"a,\\b"` + "\n" + filler: "",
-		"id,s\n" + `"a\",b"`:                   "",
-
-		"id,s\n" + `1,a\\b`:                                  `a\\\\b`,
-		"id,s\n" + `1,"a\\b"`:                                `a\\\\b`,
-		"id,s\n" + `1,"a,\\host\b"`:                          `a,\\\\host\\b`,
-		"id,s\n" + `1,"a,\"`:                                 `a,\\`,
-		`"id","s"` + "\n" + `1,"a,\\b"`:                      `a,\\\\b`,
-		"id,s\n" + `1,"a,\\b"` + "\n" + filler + `3,"5"" x"`: `a,\\\\b`,
-	} {
-		got, err := tableAsJSON(csvFormat, []byte(text), ReadOptions{}, math.MaxInt32)
-		if want == "" && (err == nil || got != "" || !strings.Contains(err.Error(), "--escape")) ||
-			want != "" && (err != nil || !strings.HasPrefix(got, `{"id":"1","s":"`+want+`"}`)) {
-			t.Errorf("%.40q gave %.40s, %v", text, got, err)
-		}
-	}
-}
-
 func TestALongFirstRowIsMeasuredFirst(t *testing.T) {
 	lines := strings.Repeat("a line\n", 6<<20)
 	got, err := tableAsJSON(csvFormat, []byte(`"`+lines+"\";2\n3;4\n"), ReadOptions{NoHeader: true}, math.MaxInt32)
