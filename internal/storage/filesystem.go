@@ -60,7 +60,7 @@ type stage interface {
 	workspace
 	// home is the hidden directory that other processes attach to.
 	home() string
-	// publish makes exactly these parts the destination.
+	// publish makes these parts the destination, with those that a tree stage wrote itself, and no others.
 	publish(ctx context.Context, parts []*Part) error
 	// discard removes all that is not published.
 	discard(ctx context.Context)

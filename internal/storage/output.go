@@ -97,7 +97,7 @@ func (o *Output) commit(publish func([]*Part) error) error {
 		return o.target.shown.fail(errEnded)
 	}
 	defer o.end()
-	if _, inPlace := o.stage.(stream); !inPlace && !o.target.opts.Directory && len(o.parts) == 0 {
+	if _, inPlace := o.stage.(stream); !inPlace && !o.target.opts.Directory && len(o.names) == 0 {
 		_ = closed(o.Create("")) // a failure shows in seal
 	}
 	parts, err := o.seal()
@@ -142,7 +142,8 @@ type files struct {
 	space  workspace
 
 	mu      sync.Mutex
-	parts   map[string]*Part
+	names   map[string]bool
+	parts   []*Part // those that publishing needs to hear of
 	writing map[*partWriter]struct{}
 	err     error // the first failure; it rules out a commit
 }
@@ -181,12 +182,15 @@ func (f *files) claim(part *Part) error {
 		return f.err
 	case !valid:
 		return fmt.Errorf("%q is not a name for a file of this output", part.Name)
-	case f.parts[part.Name] != nil:
+	case f.names[part.Name]:
 		return record.Errorf(fs.ErrExist, "%q is written twice", part.Name)
-	case f.parts == nil:
-		f.parts, f.writing = map[string]*Part{}, map[*partWriter]struct{}{}
+	case f.names == nil:
+		f.names, f.writing = map[string]bool{}, map[*partWriter]struct{}{}
 	}
-	f.parts[part.Name] = part
+	f.names[part.Name] = true
+	if _, inTree := f.space.(*treeStage); !inTree || part.Attempt != "" { // a tree's own files go with its root
+		f.parts = append(f.parts, part)
+	}
 	return context.Cause(f.ctx)
 }
 
@@ -213,7 +217,8 @@ func (f *files) seal() ([]*Part, error) {
 	if err := f.space.flush(); err != nil {
 		return nil, err
 	}
-	return slices.SortedFunc(maps.Values(f.parts), func(a, b *Part) int { return strings.Compare(a.Name, b.Name) }), nil
+	slices.SortFunc(f.parts, func(a, b *Part) int { return strings.Compare(a.Name, b.Name) })
+	return f.parts, nil
 }
 
 // drop gives up the files that are still open.

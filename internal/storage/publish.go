@@ -58,9 +58,6 @@ func (s *treeStage) complete(ctx context.Context, parts []*Part) error {
 }
 
 func (s *treeStage) adopt(ctx context.Context, part *Part) error {
-	if part.Attempt == "" {
-		return nil
-	}
 	from := strings.TrimSuffix(join(s.dir, attemptsName+"/"+part.Attempt+"/"+part.Name), "/")
 	to, err := s.place(ctx, part.Name)
 	if err == nil {
