@@ -52,10 +52,10 @@ func (c cell) asFloat() float64 {
 
 // literal spells a number or text in SQL.
 func (c cell) literal() string {
-	switch {
-	case c.kind == record.Int:
+	switch c.kind {
+	case record.Int:
 		return strconv.FormatInt(c.word, 10)
-	case c.kind == record.Float:
+	case record.Float:
 		return strings.Replace(strconv.FormatFloat(c.float(), 'e', -1, 64), "Inf", "9e999", 1)
 	default:
 		return "'" + strings.ReplaceAll(string(c.bytes), "'", "''") + "'"
@@ -125,6 +125,14 @@ func (c cell) giveTo(call sqlite3.Context) {
 func (c cell) unsignedZero() cell {
 	if c.kind == record.Float && c.float() == 0 {
 		c.word = 0
+	}
+	return c
+}
+
+// withNaN makes NaN a float again, for what is computed outside SQLite.
+func (c cell) withNaN() cell {
+	if c.kind == record.String {
+		return floatCell(math.NaN())
 	}
 	return c
 }

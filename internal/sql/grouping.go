@@ -1,8 +1,8 @@
 package sql
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -41,12 +41,8 @@ func groupOf(s *syntax.Select) *group {
 		g.findAggregates(n)
 	}
 	for _, key := range s.Keys {
-		key = key.Bare()
-		g.keys = append(g.keys, key)
-		for i, c := range s.Columns {
-			if key.Source == strconv.Itoa(i+1) || key.Form == syntax.Name && key.Op == c.Alias {
-				g.keys = append(g.keys, c.Bare())
-			}
+		if g.keys = append(g.keys, key.Bare()); s.ColumnNamed(key) != nil {
+			g.keys = append(g.keys, s.ColumnNamed(key).Bare())
 		}
 	}
 	return g
@@ -56,7 +52,10 @@ func (g *group) expressions() (all []*syntax.Node) {
 	for _, c := range g.Columns {
 		all = append(all, c.Node)
 	}
-	return append(all, g.Later...)
+	if g.Having != nil {
+		all = append(all, g.Having)
+	}
+	return append(all, g.Order...)
 }
 
 func (g *group) findAggregates(n *syntax.Node) {
@@ -74,26 +73,26 @@ func givesOneRow(q *syntax.Query) bool {
 		len(q.Selects) == 1 && len(q.Selects[0].Keys) == 0 && len(groupOf(q.Selects[0]).aggregates) > 0
 }
 
-// finishQuery checks the columns outside GROUP BY, and keeps the names of those that were rewritten.
-func finishQuery(q *syntax.Query) {
-	for _, s := range q.Selects {
-		g := groupOf(s)
-		var checked []*syntax.Node
-		// With min or max, SQLite takes the row that has it. An aggregate of an outer query's column would belong to that query.
-		if len(g.keys)+len(g.aggregates) > 0 && !g.picksRow() && !q.InExpression {
-			checked = slices.DeleteFunc(g.expressions(), func(n *syntax.Node) bool { loose, _ := g.inspect(n); return !loose })
-		}
-		for _, n := range checked {
-			check(n)
-		}
-		for _, c := range s.Columns {
-			switch bare := c.Bare(); {
-			case c.Alias != "", c.IsStar(), bare.Form == syntax.Literal:
-			case bare.Form != syntax.Name:
-				c.Wrap("", " AS "+syntax.Quote(c.Source))
-			case slices.Contains(checked, c.Node):
-				c.Wrap("", " AS "+syntax.Quote(bare.Op))
+// finishSelect checks the order and the columns outside GROUP BY, and keeps the names of the columns that were rewritten.
+func (t *translator) finishSelect(s *syntax.Select, inExpression bool) {
+	for _, term := range s.Order {
+		t.ordered(cmp.Or(s.ColumnNamed(term), term))
+	}
+	// With min or max, SQLite takes the row that has it. An aggregate of an outer query's column would belong to that query.
+	if g := groupOf(s); len(g.keys)+len(g.aggregates) > 0 && !g.picksRow() && !inExpression {
+		for _, n := range g.expressions() {
+			if loose, _ := g.inspect(n); loose {
+				check(n)
 			}
+		}
+	}
+	for _, c := range s.Columns {
+		switch bare := c.Bare(); {
+		case c.Alias != "", c.IsStar(), bare.Form == syntax.Literal:
+		case bare.Form != syntax.Name:
+			c.Wrap("", " AS "+syntax.Quote(c.Source))
+		case c.IsWrapped():
+			c.Wrap("", " AS "+syntax.Quote(bare.Op))
 		}
 	}
 }

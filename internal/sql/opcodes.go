@@ -132,6 +132,9 @@ func (tr *trace) applyAffinities(letters string, values []origins) {
 
 // order notes that values are put in order under a collation, with no conversion.
 func (tr *trace) order(values origins, collation string) {
+	if slices.ContainsFunc(values, (*origin).isNumber) {
+		tr.mark(values, amongNumbers)
+	}
 	if !strings.Contains(collation, decimalCollation) || !values.allDigits() {
 		tr.mark(values, neededAsNumber)
 	}

@@ -90,27 +90,38 @@ func (s *selector) addCells(row []record.Value) error {
 	rows := &s.out.Rows
 	list := rows.Begin(record.List, record.Plain)
 	for _, i := range s.columns {
-		c, err := s.cell(row, i)
-		if err != nil {
+		if err := s.addCell(row[i], i, func(c cell) cell { return c }); err != nil {
 			return err
 		}
-		c.addTo(&rows.Tree)
 	}
 	rows.AddRecord(record.NoKey, rows.End(list, len(s.columns)))
 	return nil
 }
 
-// cell returns a column's value for SQLite to use.
-func (s *selector) cell(row []record.Value, column int) (cell, error) {
-	from := s.table.columns[column]
-	c, err := s.maker.of(from, row[column])
+// addCell adds a column's value to the output, for SQLite to use. That of a column of floats goes through adjust.
+func (s *selector) addCell(v record.Value, column int, adjust func(cell) cell) error {
+	from, tree := s.table.columns[column], &s.out.Rows.Tree
+	switch kind := v.Kind(); {
+	case kind != from.typ.Kind:
+	case kind == record.Int:
+		tree.AddInt(record.Plain, v.Int())
+		return nil
+	case kind == record.String && !s.holdsDates[column]:
+		tree.AddBytes(kind, record.Plain, v.Bytes())
+		return nil
+	}
+	c, err := s.maker.of(from, v)
 	if c.kind == record.String && s.holdsDates[column] {
-		err = s.checkDate(row[column])
+		err = s.checkDate(v)
 	}
 	if err != nil {
-		return c, record.InField(from.name, err)
+		return record.InField(from.name, err)
 	}
-	return c, nil
+	if from.typ.Kind == record.Float {
+		c = adjust(c)
+	}
+	c.addTo(tree)
+	return nil
 }
 
 // checkDate refuses text that would not equal the date that it spells.

@@ -98,7 +98,8 @@ func (q *query) study(ctx context.Context) (settled bool, err error) {
 	if q.names == nil {
 		if err := c.readSignature(); err != nil {
 			return false, err
-		} else if err := c.probe(); err != nil {
+		}
+		if err := c.probe(); err != nil {
 			return false, err
 		}
 	}

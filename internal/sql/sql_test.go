@@ -79,6 +79,8 @@ func TestRefusals(t *testing.T) {
 		{"select sum(w) n from t having n > 5", record.ErrLossy, "more digits"},
 		{"select id * 9223372036854775807 from t", record.ErrLossy, "overflows"},
 		{"select sum(id + 9223372036854775800) from t", record.ErrLossy, "overflows"},
+		{"select m from t order by 1", record.ErrUsage, "m is nested"},
+		{"select max(m) from t", record.ErrUsage, "m is nested"},
 		{`select "idd" from t`, record.ErrUsage, "no such column"},
 		{"select rowid from t", record.ErrUsage, "row_number"},
 		{"select * from u", record.ErrUsage, "the query has t"},

@@ -16,8 +16,6 @@ type statement struct {
 	probes map[string]origins
 	// long has the numbers that SQLite would round, by their digits. They are given to it in quotes, or are nil.
 	long map[string]*origin
-	// extremeCounts has how many arguments the calls of min and max have, where that is more than one.
-	extremeCounts []int
 }
 
 func parseStatement(text string) (*statement, error) {

@@ -3,7 +3,6 @@ package sql
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
 	"strings"
 
@@ -170,11 +169,9 @@ func (s *summarizer) addPair(row []record.Value) error {
 		rows.Begin(record.List, record.Plain)
 	}
 	for _, column := range keys {
-		c, err := s.cell(row, column)
-		if err != nil {
+		if err := s.addCell(row[column], column, cell.unsignedZero); err != nil {
 			return err
 		}
-		c.unsignedZero().addTo(&rows.Tree)
 	}
 	if len(keys) != 1 {
 		rows.End(key, len(keys))
@@ -182,14 +179,9 @@ func (s *summarizer) addPair(row []record.Value) error {
 	arguments, count := rows.Begin(record.List, record.Plain), 0
 	for _, a := range s.aggregates {
 		if a.column != everyRow {
-			c, err := s.cell(row, a.column)
-			if err != nil {
+			if err := s.addCell(row[a.column], a.column, cell.withNaN); err != nil {
 				return err
 			}
-			if c.kind == record.String && s.table.columns[a.column].typ.Kind == record.Float {
-				c = floatCell(math.NaN())
-			}
-			c.addTo(&rows.Tree)
 			count++
 		}
 	}

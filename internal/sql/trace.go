@@ -15,7 +15,8 @@ const (
 	neededAsNumber use = 1 << iota // where digits in text would be in the wrong order, or be no number
 	inRange                        // of a window's frame, which SQLite computes in floats
 	metByNumbers                   // in a comparison of SQLite's own, which does not take text for the number that it spells
-	metByDates                     // likewise
+	amongNumbers                   // in a sort or a set, where SQLite keeps the two apart
+	metByDates                     // in a comparison of SQLite's own
 )
 
 // trace is what a program does with each origin of values, on any path through it.
@@ -182,6 +183,10 @@ func (tr *trace) refusal() error {
 	}
 	if name, found := tr.first(metByNumbers, record.String); found {
 		return record.Errorf(record.ErrUsage, "the column %s is text, and is joined with numbers; write CAST(%[1]s AS INTEGER), or give it a type with --columns", name)
+	}
+	if name, found := tr.first(amongNumbers, record.String); found {
+		return record.Errorf(record.ErrUsage, "the column %s is text, and is sorted or grouped together with numbers; "+
+			"write CAST(%[1]s AS REAL), or make the numbers text", name)
 	}
 	if name, found := tr.first(metByDates, record.Timestamp); found {
 		return record.Errorf(record.ErrUsage, "the column %s has timestamps, and is joined with dates; write the condition with ON", name)

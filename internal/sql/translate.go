@@ -23,7 +23,6 @@ type translator struct {
 
 func (s *statement) translate(probing bool) error {
 	t := &translator{statement: s, probing: probing}
-	s.extremeCounts = nil
 	tree := s.Parse()
 	tree.Walk(t.rewrite)
 	s.translated = tree.String()
@@ -96,7 +95,9 @@ func (t *translator) rewrite(n *syntax.Node) {
 		}
 	}
 	if n.Query != nil {
-		finishQuery(n.Query)
+		for _, s := range n.Query.Selects {
+			t.finishSelect(s, n.Query.InExpression)
+		}
 	}
 	if n.IsCondition {
 		t.condition(n)
@@ -162,119 +163,6 @@ func (t *translator) arithmetic(op string, left, right *syntax.Node) string {
 
 func addsDays(op string, a, b origins) bool {
 	return (op == "+" || op == "-") && a.are(record.Date) && b.are(record.Int) || op == "+" && a.are(record.Int) && b.are(record.Date)
-}
-
-func (t *translator) cast(n *syntax.Node) {
-	operand, wayOut := n.Operands[0], ""
-	has := func(parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(n.Op, part) })
-	}
-	becomes := func(conversion string) {
-		if t.originsOf(operand).has(record.Date, record.Time, record.Timestamp) {
-			t.refuse("%.60s: a date or a time is no number; write unixepoch(x), or strftime('%%Y', x) for a part", n.Source)
-		}
-		if strings.EqualFold(n.Parts[0].Text, "try_cast") {
-			conversion = tryPrefix + conversion
-		}
-		n.Parts = n.Operands
-		apply(conversion, n)
-	}
-	switch {
-	case n.Op == "date", n.Op == "time":
-		wayOut = "write " + n.Op + "(x)"
-	case has("timestamp", "datetime"):
-		wayOut = "write datetime(x)"
-	case has("bool"):
-		wayOut = "write a comparison, such as x <> 0"
-	case has("dec"), n.Op == "numeric" && strings.Count(n.Source, "(") > 1+strings.Count(operand.Source, "("):
-		wayOut = "write round(x, 2)"
-	case has("int") && !has("interval"), n.Op == "long", n.Op == "short", n.Op == "byte":
-		becomes(toInteger)
-	case has("char", "clob", "text", "string"):
-		t.texts(operand)
-		n.Parts = n.Operands
-		n.Wrap("CAST(", " AS TEXT)")
-	case has("blob", "binary"):
-		n.Parts = n.Operands
-		n.Wrap("CAST(", " AS BLOB)")
-	case has("real", "floa", "doub"):
-		becomes(toDouble)
-	case n.Op == "numeric":
-		becomes(toNumber)
-	default:
-		wayOut = "the types are INTEGER, REAL, TEXT and BLOB"
-	}
-	if wayOut != "" {
-		t.refuse("%.60s: SQLite has no such type; %s, or give the column its type with --columns", n.Source, wayOut)
-	}
-}
-
-func (t *translator) call(n *syntax.Node) {
-	args := n.Operands
-	if len(args) == 0 {
-		return
-	}
-	switch n.Op {
-	case "sum":
-		if t.originsOf(args[0]).hasDecimal() {
-			n.Parts[0].Text = exactSum
-		}
-	case "mod":
-		n.Parts[0].Text = syntax.Quote(t.arithmetic("%", args[0], args[len(args)-1]))
-	case "round":
-		if t.originsOf(args[0]).hasDecimal() {
-			n.Parts[0].Text = syntax.Quote(exactRound)
-		}
-	case "min", "max":
-		if len(args) > 1 {
-			t.extremeCounts = append(t.extremeCounts, len(args))
-			t.comparison(args, false)
-		}
-	case "nullif":
-		first := args[0].String()
-		if t.comparison(args, true); !t.probing && args[0].String() != first { // the result is not the converted value
-			n.Parts = []*syntax.Node{{Text: "iif(" + args[0].String() + " = " + args[1].String() + ", NULL, " + first + ")"}}
-		}
-	case "iif", "if":
-		for i := 0; i < len(args)-1; i += 2 {
-			t.condition(args[i])
-		}
-	case "date", "time", "datetime", "julianday", "unixepoch":
-		t.timeValue(args)
-	case "strftime":
-		t.timeValue(args[1:])
-	default:
-		t.textCall(n)
-	}
-}
-
-// timeValue checks the first argument of a date function, for which SQLite gives null or another day if it is no date.
-func (t *translator) timeValue(args []*syntax.Node) {
-	takesNumber := func(n *syntax.Node) bool {
-		return n.Form == syntax.Literal && slices.Contains([]string{"'unixepoch'", "'julianday'", "'auto'"}, n.Op)
-	}
-	switch {
-	case len(args) == 0:
-	case slices.ContainsFunc(args[1:], takesNumber):
-	case !t.originsOf(args[0]).are(record.Date, record.Time, record.Timestamp):
-		t.convertTo(toTimeValue, args[0])
-	}
-}
-
-func (t *translator) textCall(n *syntax.Node) {
-	switch args := n.Operands; n.Op {
-	case "hex":
-		if t.originsOf(args[0]).are(record.Int) {
-			n.Parts[0].Text = syntax.Quote(integerHex)
-		}
-	case "substr", "substring":
-		t.texts(args[0])
-		if t.convertTo(toPosition, args[1]); len(args) > 2 {
-			t.convertTo(toLength, args[2])
-		}
-	case "concat", "concat_ws", "group_concat", "string_agg", "length", "instr", "replace", "upper", "lower", "trim", "ltrim", "rtrim":
-		t.texts(args...)
-	}
 }
 
 // texts spells the values that SQLite would spell otherwise than Spark.

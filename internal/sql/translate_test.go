@@ -103,6 +103,11 @@ func TestSQLitesOwnSpellingsSurvive(t *testing.T) {
 		"select x'41' || 'it''s', 0x10 + 1_000, 1 << 2 + 1, ~5, total(id), 'C:\\dir' like 'C:\\d%' from t":      "Ait's,1016,8,-6,6.0,1",
 		"select date(86400, 'unixepoch'), time('1:05 PM' || ''), date(julianday(day) + 1) from t limit 1":       "1970-01-02,13:05:00,2020-01-03",
 		"select group_concat(id * 2, '' order by -id), (select id from t order by id limit 1) from t":           "642,1",
+		"with unused as (select substr(1), nullif(1), mod(1), strftime(1), sum()) select 1":                     "1",
+		"select n from (select id + 0 n, word from t order by 2, 1 limit 1) where word = 'APPLE'":               "3",
+		"select x.*, -n from (select id n from t) x order by 2 limit 1":                                         "3,-3",
+		"select distinct cast(coalesce(digits, 0) as text), coalesce(p, 'none') from t order by 1 limit 1":      "07,0.1",
+		"select min(word, digits), max(id, big, 2, digits) from t where id = 3":                                 "9,9",
 		"with v(n) as materialized (select 2) select id from t where id in v and exists (select * from v)":      "2",
 		"select count(*) from t where date('now') >= day and current_timestamp > at":                            "2",
 	} {
@@ -122,6 +127,9 @@ func TestWhatCannotBeTranslatedIsRefused(t *testing.T) {
 		"select 1 from t a join t b on a.day = b.spelled":                           "spelled as 2020-01-02",
 		"select 1 from t join (select at as day from t) using (day)":                "timestamps",
 		"select 1 from (select id + 6 as digits from t) left join t using (digits)": "is text",
+		"select digits from t intersect select id + 6 from t":                       "together with numbers",
+		"select max(coalesce(digits, 0)) from t":                                    "together with numbers",
+		"select date(word, 'unixepoch') from t":                                     "not a number",
 		"select id from t where w + 0 > 0":                                          "more digits",
 		`select '{"a":9}' ->> 'a' > '16'`:                                           "compared with text",
 	} {

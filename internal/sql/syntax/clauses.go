@@ -13,7 +13,7 @@ func (p *parser) startsQuery(ahead int) bool {
 }
 
 func (p *parser) query() *Node {
-	n := p.node(Other, "")
+	n := p.node(Other)
 	n.Query = &Query{InExpression: p.subqueries > 0}
 	p.clauses(n)
 	return n
@@ -32,12 +32,12 @@ func (p *parser) clauses(n *Node) {
 		case p.accept(n, "where", "on"):
 			p.condition(n)
 		case p.accept(n, "having"):
-			s.Later = append(s.Later, p.condition(n))
+			s.Having = p.condition(n)
 		case p.accept(n, "group"):
 			s.Keys = p.terms(n)
 		case p.accept(n, "order"):
 			if terms := p.terms(n); len(q.Selects) == 1 {
-				s.Later = append(s.Later, terms...)
+				s.Order = terms
 			} else {
 				q.number(terms)
 			}

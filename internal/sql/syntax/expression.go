@@ -63,7 +63,7 @@ func (p *parser) addOperand(n *Node, above int) *Node {
 
 // operation reads the operator that follows left, and its other operands.
 func (p *parser) operation(left *Node) *Node {
-	n, level := p.node(Other, "", left), p.level()
+	n, level := p.node(Other, left), p.level()
 	n.IsTruth = level <= orderLevel
 	p.accept(n, "not")
 	op := p.word(0)
@@ -125,7 +125,7 @@ func isNumber(word string) bool {
 }
 
 func (p *parser) operand() *Node {
-	n, word := p.node(Other, ""), p.word(0)
+	n, word := p.node(Other), p.word(0)
 	switch {
 	case word == "-" && isNumber(p.word(1)):
 		n.Form, n.Text = Literal, "-"+p.word(1)
@@ -214,7 +214,7 @@ func (p *parser) cast(n *Node) {
 
 // name reads a column, a star, a parameter or a call.
 func (p *parser) name() *Node {
-	n := p.node(Name, "")
+	n := p.node(Name)
 	for more := true; more; more = p.accept(n, ".") {
 		n.Op = Unquote(p.word(0))
 		if word := p.word(0); p.sees("*", "", "current_date", "current_time", "current_timestamp") || strings.Contains(":@$?", word[:1]) {

@@ -2,7 +2,10 @@
 // It is for statements that SQLite has accepted, and so reports no mistakes of its own.
 package syntax
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // Form says what a node is.
 type Form uint8
@@ -51,7 +54,8 @@ type Query struct {
 type Select struct {
 	Columns []Column
 	Keys    []*Node // of GROUP BY
-	Later   []*Node // HAVING, and ORDER BY unless that is for a compound
+	Having  *Node
+	Order   []*Node // unless ORDER BY is for a compound
 }
 
 // Column is one of a result.
@@ -60,10 +64,25 @@ type Column struct {
 	Alias string // in lower case, or ""
 }
 
+// ColumnNamed returns the column whose number or alias a term of GROUP BY or ORDER BY is, or nil.
+func (s *Select) ColumnNamed(term *Node) *Node {
+	term = term.Bare()
+	counted := true // no star has come
+	for i, c := range s.Columns {
+		if counted = counted && !c.IsStar(); counted && term.Source == strconv.Itoa(i+1) || term.Form == Name && len(term.Parts) == 1 && term.Op == c.Alias {
+			return c.Node
+		}
+	}
+	return nil
+}
+
 // Wrap puts text around a node, outside any that is there.
 func (n *Node) Wrap(before, after string) {
 	n.before, n.after = before+n.before, n.after+after
 }
+
+// IsWrapped reports whether text has been put around n.
+func (n *Node) IsWrapped() bool { return n.before != "" }
 
 // Bare returns what is inside any parentheses and collations.
 func (n *Node) Bare() *Node {

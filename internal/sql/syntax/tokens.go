@@ -59,9 +59,9 @@ func (p *parser) word(ahead int) string {
 
 func (p *parser) sees(words ...string) bool { return slices.Contains(words, p.word(0)) }
 
-func (p *parser) node(form Form, op string, operands ...*Node) *Node {
+func (p *parser) node(form Form, operands ...*Node) *Node {
 	p.nodes++
-	return &Node{ID: p.nodes, Form: form, Op: op, Parts: operands, Operands: slices.Clone(operands)}
+	return &Node{ID: p.nodes, Form: form, Parts: operands, Operands: slices.Clone(operands)}
 }
 
 // take adds the next token to n.

@@ -24,7 +24,7 @@ func (tr *trace) call(at int, r registers) origins {
 		count = in.p5
 	}
 	args := r.span(in.p2, max(count, 0))
-	all := origins(slices.Concat(args...))
+	all := slices.Concat(args...)
 	if _, isProbe := tr.text.probes[name]; isProbe {
 		isVoid := func(o *origin) bool { return o.kind() == record.Null && !o.typ.Open }
 		tr.text.probes[name] = tr.text.probes[name].with(slices.DeleteFunc(all, isVoid))
@@ -65,7 +65,7 @@ func (tr *trace) computed(at int, name string, args []origins) origins {
 	if name == "round" {
 		args = args[:1]
 	}
-	switch all := origins(slices.Concat(args...)); {
+	switch all := slices.Concat(args...); {
 	case len(args) == 2 && addsDays(name, args[0], args[1]):
 		return aDate
 	case len(args) == 2 && slices.ContainsFunc(all, (*origin).isFloat):
@@ -96,15 +96,12 @@ func sameSort(operands origins) (results origins) {
 	return results
 }
 
-// extreme is call for min and max. An instruction does not say how many arguments their scalar forms have.
-func (tr *trace) extreme(at, count int, r registers) (values origins) {
-	if counts := tr.text.extremeCounts; count < 0 && len(counts) > 0 {
-		if count = slices.Max(counts); count != slices.Min(counts) {
-			values = anything
-		}
-	}
-	for _, arg := range r.span(tr.program[at].p2, max(count, 1)) {
-		values = values.with(arg)
+// extreme is call for min and max, whose scalar forms the translation has left with two arguments.
+func (tr *trace) extreme(at, count int, r registers) origins {
+	first := tr.program[at].p2
+	values := r[first]
+	if count != 1 {
+		values = values.with(r[first+1])
 	}
 	tr.order(values, tr.program[at-1].p4) // a CollSeq comes just before
 	return values

@@ -15,7 +15,9 @@ func (t *translator) comparison(operands []*syntax.Node, isEquality bool) {
 	}
 	var all origins
 	for _, n := range operands {
-		all = all.with(t.originsOf(n))
+		if all = all.with(t.originsOf(n)); !isEquality {
+			t.ordered(n)
+		}
 	}
 	if isEquality && len(operands) == 2 && t.keepsLookup(operands[0], operands[1]) {
 		return
@@ -40,6 +42,13 @@ func (t *translator) comparison(operands []*syntax.Node, isEquality bool) {
 		default:
 			apply(toText, n)
 		}
+	}
+}
+
+// ordered refuses to put nested values in order, which SQLite would do by their JSON.
+func (t *translator) ordered(n *syntax.Node) {
+	if t.originsOf(n).has(record.List, record.Map, record.Struct) {
+		t.refuse("%.60s is nested, and as JSON [10] comes before [9]; order by a part, as in x ->> 0, or by CAST(x AS TEXT)", n.Source)
 	}
 }
 

@@ -1,0 +1,137 @@
+package sql
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hfmt/hfmt/internal/sql/syntax"
+	"github.com/hfmt/hfmt/record"
+)
+
+func (t *translator) cast(n *syntax.Node) {
+	operand, wayOut := n.Operands[0], ""
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(n.Op, part) })
+	}
+	becomes := func(conversion string) {
+		if t.originsOf(operand).has(record.Date, record.Time, record.Timestamp) {
+			t.refuse("%.60s: a date or a time is no number; write unixepoch(x), or strftime('%%Y', x) for a part", n.Source)
+		}
+		if strings.EqualFold(n.Parts[0].Text, "try_cast") {
+			conversion = tryPrefix + conversion
+		}
+		n.Parts = n.Operands
+		apply(conversion, n)
+	}
+	switch {
+	case n.Op == "date", n.Op == "time":
+		wayOut = "write " + n.Op + "(x)"
+	case has("timestamp", "datetime"):
+		wayOut = "write datetime(x)"
+	case has("bool"):
+		wayOut = "write a comparison, such as x <> 0"
+	case has("dec"), n.Op == "numeric" && strings.Count(n.Source, "(") > 1+strings.Count(operand.Source, "("):
+		wayOut = "write round(x, 2)"
+	case has("int") && !has("interval"), n.Op == "long", n.Op == "short", n.Op == "byte":
+		becomes(toInteger)
+	case has("char", "clob", "text", "string"):
+		t.texts(operand)
+		n.Parts = n.Operands
+		n.Wrap("CAST(", " AS TEXT)")
+	case has("blob", "binary"):
+		n.Parts = n.Operands
+		n.Wrap("CAST(", " AS BLOB)")
+	case has("real", "float", "double"):
+		becomes(toDouble)
+	case n.Op == "numeric":
+		becomes(toNumber)
+	default:
+		wayOut = "the types are INTEGER, REAL, TEXT and BLOB"
+	}
+	if wayOut != "" {
+		t.refuse("%.60s: SQLite has no such type; %s, or give the column its type with --columns", n.Source, wayOut)
+	}
+}
+
+func (t *translator) call(n *syntax.Node) {
+	args := n.Operands
+	if len(args) == 0 {
+		return
+	}
+	switch n.Op {
+	case "sum":
+		if t.originsOf(args[0]).hasDecimal() {
+			n.Parts[0].Text = exactSum
+		}
+	case "mod":
+		n.Parts[0].Text = syntax.Quote(t.arithmetic("%", args[0], args[len(args)-1]))
+	case "round":
+		if t.originsOf(args[0]).hasDecimal() {
+			n.Parts[0].Text = syntax.Quote(exactRound)
+		}
+	case "min", "max":
+		t.extreme(n)
+	case "nullif":
+		if len(args) != 2 { // SQLite has not checked the calls in a WITH that is never used
+			return
+		}
+		first := args[0].String()
+		if t.comparison(args, true); !t.probing && args[0].String() != first { // the result is not the converted value
+			n.Parts = []*syntax.Node{{Text: "iif(" + args[0].String() + " = " + args[1].String() + ", NULL, " + first + ")"}}
+		}
+	case "iif", "if":
+		for i := 0; i < len(args)-1; i += 2 {
+			t.condition(args[i])
+		}
+	case "date", "time", "datetime", "julianday", "unixepoch":
+		t.timeValue(args)
+	case "strftime":
+		t.timeValue(args[1:])
+	default:
+		t.textCall(n)
+	}
+}
+
+// extreme gives the scalar min and max two arguments at a time, since an instruction does not say how many they have.
+func (t *translator) extreme(n *syntax.Node) {
+	args := n.Operands
+	if len(args) == 1 {
+		t.ordered(args[0])
+		return
+	}
+	t.comparison(args, false)
+	for _, arg := range args[1 : len(args)-1] {
+		arg.Wrap(n.Op+"(", "")
+		n.Parts = append(n.Parts, &syntax.Node{Text: ")"})
+	}
+}
+
+// timeValue checks the first argument of a date function, for which SQLite gives null or another day if it is no date.
+func (t *translator) timeValue(args []*syntax.Node) {
+	modified := func(by ...string) bool {
+		return slices.ContainsFunc(args[1:], func(n *syntax.Node) bool { return n.Form == syntax.Literal && slices.Contains(by, n.Op) })
+	}
+	switch {
+	case len(args) == 0, modified("'auto'"):
+	case modified("'unixepoch'", "'julianday'"):
+		t.convertTo(toDouble, args[0])
+	case !t.originsOf(args[0]).are(record.Date, record.Time, record.Timestamp):
+		t.convertTo(toTimeValue, args[0])
+	}
+}
+
+func (t *translator) textCall(n *syntax.Node) {
+	switch args := n.Operands; n.Op {
+	case "hex":
+		if t.originsOf(args[0]).are(record.Int) {
+			n.Parts[0].Text = syntax.Quote(integerHex)
+		}
+	case "substr", "substring":
+		t.texts(args[0])
+		for i, conversion := range []string{toPosition, toLength}[:min(len(args)-1, 2)] {
+			t.convertTo(conversion, args[1+i])
+		}
+	case "concat", "concat_ws", "group_concat", "string_agg", "length", "instr", "replace", "upper", "lower", "trim", "ltrim", "rtrim":
+		t.texts(args...)
+	}
+}
