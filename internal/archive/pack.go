@@ -41,7 +41,22 @@ func Pack(ctx context.Context, store *storage.Store, path string, opts PackOptio
 	if files = without(files, opts.Output); !opts.FollowLinks {
 		files = withoutOutsiders(files, opts.LeftOut)
 	}
-	return fileSource(store, files, opts), files, nil
+	return fileSource(store, files, opts), files, checkNames(files)
+}
+
+// checkNames refuses files that could not all be unpacked. Only several roots, as a glob has, can give a name twice.
+func checkNames(files []storage.File) error {
+	if len(files) == 0 || files[0].Root == files[len(files)-1].Root {
+		return nil
+	}
+	paths := map[string]string{}
+	for _, f := range files {
+		if other, taken := paths[f.Relative()]; taken {
+			return record.Errorf(record.ErrUsage, "%s and %s would both be packed as %q; pack a directory above them", other, f.Path, f.Relative())
+		}
+		paths[f.Relative()] = f.Path
+	}
+	return nil
 }
 
 func fileSource(store *storage.Store, files []storage.File, opts PackOptions) *engine.Source {
