@@ -20,6 +20,8 @@ type elements[T any] struct {
 	from *cursor
 	// records, if set, holds just what the elements would be written as.
 	records *record.Batch
+	// bound, if set, is the batch whose records the elements are, with no step between.
+	bound *record.Batch
 
 	carrier record.Batch
 }
@@ -74,7 +76,7 @@ func (c *codec[T]) bind(a *lazy.Action, src *engine.Source, isExact func(*record
 		r := &recordReader[T]{codec: c, ctx: a.Ctx}
 		out := &elements[T]{push: r.push, ctx: a.Ctx, from: &r.cursor}
 		return func(b *record.Batch) (*record.Batch, error) {
-			if r.batch, out.records = b, nil; isExact(b) {
+			if r.batch, out.bound, out.records = b, b, nil; isExact(b) {
 				out.records = b
 			}
 			return out.carried(), nil

@@ -23,7 +23,7 @@ func (d Dataset[T]) records(a *lazy.Action) (*engine.Source, error) {
 	if f.Expands {
 		return c.streamed(f.Source), nil
 	}
-	src := f.Then(c.schema, func() engine.Step { return (&recordWriter[T]{codec: c}).convert })
+	src := f.Then(c.schema, func() engine.Step { return (&recordWriter[T]{codec: c, plain: plainFields[T](c.schema)}).convert })
 	src.Uniform = true
 	return src, nil
 }
@@ -31,6 +31,7 @@ func (d Dataset[T]) records(a *lazy.Action) (*engine.Source, error) {
 // recordWriter turns elements into records.
 type recordWriter[T any] struct {
 	codec   *codec[T]
+	plain   []record.Field // see plainFields
 	out     *record.Batch
 	from    *cursor
 	element T
@@ -43,6 +44,13 @@ func (w *recordWriter[T]) convert(b *record.Batch) (*record.Batch, error) {
 		in.records.Schema = w.codec.schema
 		return in.records, nil
 	}
+	var decodeErr error
+	if rows := in.bound; rows != nil && declares(rows, w.plain) { // they would come back from Go values as they are
+		if decodeErr = rows.Decode(); decodeErr == nil && holdsOnly(&rows.Rows, w.plain) {
+			rows.Encoding, rows.Schema = nil, w.codec.schema
+			return rows, nil
+		}
+	}
 	if w.out == nil {
 		w.out = new(record.Batch)
 	}
@@ -50,7 +58,7 @@ func (w *recordWriter[T]) convert(b *record.Batch) (*record.Batch, error) {
 		w.out.Derive(in.from.batch)
 	}
 	w.from, w.out.Schema = in.from, w.codec.schema
-	return w.out, in.each(w.add)
+	return w.out, cmp.Or(in.each(w.add), decodeErr)
 }
 
 func (w *recordWriter[T]) add(element T) error {
