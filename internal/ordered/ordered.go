@@ -1,6 +1,8 @@
 // Package ordered runs jobs on several cores and takes their results in order.
 package ordered
 
+import "runtime"
+
 // Queue passes jobs through work, concurrently, and then through finish, in
 // order. Jobs are reused. finish runs inside Submit and Flush, on the caller's
 // goroutine, so a Queue that is dropped leaves nothing running for long.
@@ -47,6 +49,7 @@ func (q *Queue[J]) Submit() error {
 		return q.Flush()
 	}
 	go func() { s.done <- q.work(job) }()
+	runtime.Gosched() // the job runs here, where its bytes are in the cache, and the caller goes on wherever a core is free
 	for len(q.pending) > q.width || len(q.pending) > 0 && len(q.pending[0].done) > 0 {
 		q.finishOldest()
 	}
