@@ -73,7 +73,7 @@ func narrow[T, U any](d Dataset[T], expands bool, link func(ctx context.Context,
 // would come out the same if it were turned into Go values and back.
 func (c *codec[T]) bind(a *lazy.Action, src *engine.Source, isExact func(*record.Batch) bool) lazy.Flow {
 	return lazy.Flow{Source: src.Then(nil, func() engine.Step {
-		r := &recordReader[T]{codec: c, ctx: a.Ctx}
+		r := &recordReader[T]{codec: c, action: a}
 		out := &elements[T]{push: r.push, ctx: a.Ctx, from: &r.cursor}
 		return func(b *record.Batch) (*record.Batch, error) {
 			if r.batch, out.bound, out.records = b, b, nil; isExact(b) {
@@ -91,17 +91,18 @@ type recordReader[T any] struct {
 	cursor
 	decoder
 	codec   *codec[T]
-	ctx     context.Context
+	action  *lazy.Action
 	element T
 }
 
 func (r *recordReader[T]) push(emit func(T) error) error {
-	b, get := r.batch, r.codec.get
+	b, get, ctx := r.batch, r.codec.get, r.action.Ctx
 	decodeErr := b.Decode()
 	r.text.Reset(b.Data)
+	r.action.Making(len(b.Data) + b.Rows.Size())
 	for i := range b.Rows.Len() {
-		if r.ctx.Err() != nil {
-			return context.Cause(r.ctx)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
 		}
 		r.index = i
 		err := get(&r.decoder, b.Rows.At(i), &r.element)

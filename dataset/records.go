@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"sync"
 
 	"github.com/hfmt/hfmt/internal/engine"
@@ -23,7 +24,8 @@ func (d Dataset[T]) records(a *lazy.Action) (*engine.Source, error) {
 	if f.Expands {
 		return c.streamed(f.Source), nil
 	}
-	src := f.Then(c.schema, func() engine.Step { return (&recordWriter[T]{codec: c, plain: plainFields[T](c.schema)}).convert })
+	plain := isPlain(reflect.TypeFor[T](), c.schema)
+	src := f.Then(c.schema, func() engine.Step { return (&recordWriter[T]{codec: c, plain: plain}).convert })
 	src.Uniform = true
 	return src, nil
 }
@@ -31,7 +33,7 @@ func (d Dataset[T]) records(a *lazy.Action) (*engine.Source, error) {
 // recordWriter turns elements into records.
 type recordWriter[T any] struct {
 	codec   *codec[T]
-	plain   []record.Field // see plainFields
+	plain   bool // see isPlain
 	out     *record.Batch
 	from    *cursor
 	element T
@@ -45,8 +47,8 @@ func (w *recordWriter[T]) convert(b *record.Batch) (*record.Batch, error) {
 		return in.records, nil
 	}
 	var decodeErr error
-	if rows := in.bound; rows != nil && declares(rows, w.plain) { // they would come back from Go values as they are
-		if decodeErr = rows.Decode(); decodeErr == nil && holdsOnly(&rows.Rows, w.plain) {
+	if rows := in.bound; w.plain && rows != nil && declaresNames(rows, w.codec.schema) { // they would come back from Go values as they are
+		if decodeErr = rows.Decode(); decodeErr == nil && holdsOnly(&rows.Rows, w.codec.schema) {
 			rows.Encoding, rows.Schema = nil, w.codec.schema
 			return rows, nil
 		}

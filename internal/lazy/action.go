@@ -26,6 +26,7 @@ type Action struct {
 	inputs  map[*Input]*listing
 	held    []Held
 	closers []func()
+	cushion cushion
 }
 
 // Held is something that an action keeps for as long as its records are needed.
