@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hfmt/hfmt/dataset"
 	"github.com/hfmt/hfmt/dataset/query"
@@ -72,6 +75,26 @@ func rangeOverPairs[K, V any](_ context.Context, in, _ string) error {
 		_, _ = key, value
 	}
 	return cmp.Or(r.Err(), r.Close())
+}
+
+// borrowRecords does as Hadoop's reader does: it visits each record in a buffer that the next will use, with a split for each core.
+func borrowRecords(_ context.Context, in, _ string) error {
+	f, err := sequencefile.OpenFile(in, nil)
+	if err != nil {
+		return err
+	}
+	var splits errgroup.Group
+	cores := int64(runtime.GOMAXPROCS(0))
+	for i := range cores {
+		splits.Go(func() error {
+			r := f.Split(f.Size()*i/cores, f.Size()*(i+1)/cores)
+			for rec := range r.All() {
+				_ = rec
+			}
+			return r.Err()
+		})
+	}
+	return cmp.Or(splits.Wait(), f.Close())
 }
 
 func countWords(ctx context.Context, in, out string) error {

@@ -45,6 +45,8 @@ func (in input) cut(records int) input { return input{in.shape, records, in.form
 var (
 	logs  = input{"logs", 3_000_000, "none"}
 	small = input{"small", 5_000_000, "none"}
+	huge  = input{"huge", 30, "none"}
+	noise = input{"noise", 200_000, "none"}
 	users = input{"users", 3_000_000, "pickle"}
 	staff = input{"staff", 5_000_000, "text"}
 )
@@ -165,10 +167,10 @@ func shapeRows() (rows []row) {
 		in   input
 	}{
 		{"tiny records", small},
-		{"10 MB values", input{"huge", 30, "none"}},
+		{"10 MB values", huge},
 		{"nested maps", input{"maps", 1_000_000, "none"}},
 		{"non-ASCII text", input{"han", 2_000_000, "none"}},
-		{"incompressible bytes", input{"noise", 200_000, "none"}},
+		{"incompressible bytes", noise},
 		{"50,000 tiny parts", input{"parts", 500_000, "none"}},
 	} {
 		merge := copyRow(shape.name+": to one Snappy file", 1, shape.in, "block-snappy")
@@ -224,6 +226,9 @@ func commandRows() []row {
 func libraryRows() []row {
 	count, zlib := append(words("count IN --where"), `value contains " ERROR "`), logs.as("block-deflate")
 	return []row{
+		verifyRow("sequencefile.Reader, logs", 1, logs).inGo(borrowRecords),
+		verifyRow("sequencefile.Reader, 10 MB values", 1, huge).inGo(borrowRecords),
+		verifyRow("sequencefile.Reader, incompressible bytes", 1, noise).inGo(borrowRecords),
 		verifyRow("sequencefile.Pairs, on one core", 1, logs).inGo(rangeOverPairs[int64, string]),
 		verifyRow("sequencefile.Pairs, small records", 1, small).inGo(rangeOverPairs[string, int32]),
 		{name: "a second Count", input: zlib, hfmt: count, api: secondCount(false), ownTime: true},
