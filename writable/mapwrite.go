@@ -71,11 +71,12 @@ func (e *encoder) writeTable(table []listing) {
 
 // gather pushes v's entries, and the listings that they add to the table, whose ids run up from firstID.
 func (e *encoder) gather(v record.Value, fixed []*Class, tableStart, firstID int) {
+	inTable := v.Kind() == record.Struct // a null that was taken out into a new map is only a null
 	for key, value := range v.Entries() {
-		if value.Tag() == record.Missing {
+		if inTable && value.Tag() == record.Missing {
 			continue
 		}
-		if value.Tag() == record.MaybeMissing && !e.lossy {
+		if inTable && value.Tag() == record.MaybeMissing && !e.lossy {
 			e.refuse("the table does not say whether this null was a NullWritable or an entry that its map lacked")
 		}
 		var next entry

@@ -1,6 +1,9 @@
 package fit
 
-import "github.com/hfmt/hfmt/record"
+import (
+	"github.com/hfmt/hfmt/internal/python"
+	"github.com/hfmt/hfmt/record"
+)
 
 // gaps is the reasons that a field has had no value. A table has a null for
 // either, so they are kept for a MapWritable to be written back as it was.
@@ -11,8 +14,10 @@ const (
 	wasMissing
 )
 
-// isStoredMap reports whether v was a map on the JVM: such a one has a note, and a dict or a JSON object none.
-func isStoredMap(v record.Value) bool { return v.Kind() == record.Map && v.Note() != nil }
+// isStoredMap reports whether v was a map on the JVM: such a one has a note that is not Python's.
+func isStoredMap(v record.Value) bool {
+	return v.Kind() == record.Map && v.Note() != nil && python.NoteOf(v).Type == python.Untyped
+}
 
 func gapsOf(v record.Value) gaps {
 	if v.Kind() != record.Null {
