@@ -19,6 +19,8 @@ type CSV struct {
 	unnamed  int   // empty cells that may follow the columns, as in the header
 	anyBytes bool
 	untyped  bool // no --columns says what the cells are
+
+	refusesEmpty bool // see DoubtEmptyRows
 }
 
 // Schema returns the types of the records, or nil for a file with neither header nor rows.
@@ -61,7 +63,7 @@ func (c *CSV) isEmptyRow(row []byte) bool {
 
 // CheckEmptyRows must see each batch as it is read. At a fault it keeps the rows before it.
 func (c *CSV) CheckEmptyRows(b *record.Batch) error {
-	for i := 0; c.opts.EmptyRows == RefuseEmptyRows && i < len(b.Values); i++ {
+	for i := 0; c.refusesEmpty && i < len(b.Values); i++ {
 		if c.isEmptyRow(b.Value(i)) {
 			b.Values = b.Values[:i]
 			return b.Fail(i, record.Errorf(record.ErrUnsupported,

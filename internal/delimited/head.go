@@ -17,6 +17,8 @@ import (
 // Head says what stands above a file's rows.
 type Head struct {
 	Next func() (textformat.Line, error) // gives the file's lines
+	// EndedInCR reports whether the line that Next last gave ended in CRLF or CR.
+	EndedInCR func() bool
 	// First gives the first record that a new reader with these options finds. It serves for a very long first row.
 	First     func(textformat.ReaderOptions) (textformat.Line, error)
 	SkipLines int
@@ -176,6 +178,7 @@ func (c *CSV) readFirstRow(h *headReader, usual string) error {
 	if row = c.finishQuotes(h, row, offset, &c.dialect); len(row) > c.opts.Limits.MaxRecordSize() {
 		return c.opts.Limits.RecordTooLarge()
 	}
+	c.refusesEmpty = c.opts.EmptyRows == DoubtEmptyRows && len(row) <= longestHeader && h.EndedInCR()
 	cells, err := c.cells(row)
 	switch {
 	case !h.Header && c.opts.Columns != nil && len(row) > longestHeader:

@@ -32,9 +32,9 @@ type EmptyRows uint8
 
 // The ways to take an empty row.
 const (
-	KeepEmptyRows   EmptyRows = iota // as rows of nulls
-	SkipEmptyRows                    // as no rows
-	RefuseEmptyRows                  // as either, which the user must decide
+	KeepEmptyRows  EmptyRows = iota // as rows of nulls
+	SkipEmptyRows                   // as no rows
+	DoubtEmptyRows                  // as rows of nulls, unless the first row ends in CRLF or CR: then the user must decide
 )
 
 // usualSeparators are tried on a row that does not have the expected one.

@@ -59,11 +59,11 @@ func readCSVHead(in *Input, opts *ReadOptions, separator string) (*delimited.CSV
 	}
 	defer lines.close()
 	rows.EscapeInDoubt = opts.Escape == "" && hasSparkName(in.Path)
-	if rows.EmptyRows, err = opts.emptyRows(lines.endsInCR()); err != nil {
+	if rows.EmptyRows, err = opts.emptyRows(); err != nil {
 		return nil, err
 	}
 	head := delimited.Head{
-		Next: lines.next, SkipLines: opts.SkipLines, Header: opts.Header || !opts.NoHeader && opts.Columns == "",
+		Next: lines.next, EndedInCR: lines.endedInCR, SkipLines: opts.SkipLines, Header: opts.Header || !opts.NoHeader && opts.Columns == "",
 		First: func(framing textformat.ReaderOptions) (textformat.Line, error) { return firstLine(in, opts, framing) },
 	}
 	return delimited.OpenCSV(head, *rows, separator, strings.EqualFold(opts.Encoding, KeepBytes))
@@ -81,10 +81,10 @@ var EmptyRowWays = []string{"keep", "skip"}
 
 // emptyRows says what a row of nothing but separators is. Spark and hfmt write one for a row of
 // nulls, and end their lines in LF. Excel writes one for no row at all, and ends them in CRLF or CR.
-func (o *ReadOptions) emptyRows(endsInCR bool) (delimited.EmptyRows, error) {
+func (o *ReadOptions) emptyRows() (delimited.EmptyRows, error) {
 	switch way := strings.ToLower(o.EmptyRows); {
-	case way == "" && endsInCR && o.Delimiter == "":
-		return delimited.RefuseEmptyRows, nil
+	case way == "" && o.Delimiter == "":
+		return delimited.DoubtEmptyRows, nil
 	case way == "" || way == "keep":
 		return delimited.KeepEmptyRows, nil
 	case way == "skip":

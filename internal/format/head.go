@@ -55,9 +55,9 @@ func (p *preview) hasLine() bool {
 	return p.err == nil
 }
 
-// endsInCR reports whether the next line ends in CRLF or CR.
-func (p *preview) endsInCR() bool {
-	return p.hasLine() && bytes.HasPrefix(p.batch.Data[p.batch.Values[p.line].End:], []byte("\r"))
+// endedInCR reports whether the line that next last gave ended in CRLF or CR.
+func (p *preview) endedInCR() bool {
+	return p.line > 0 && bytes.HasPrefix(p.batch.Data[p.batch.Values[p.line-1].End:], []byte("\r"))
 }
 
 // next returns the next line of a file of lines.
