@@ -10,7 +10,7 @@ import (
 )
 
 func errNotUTF8() error {
-	return record.Errorf(record.ErrCorrupt, "the JSON is not UTF-8; name its character set with --encoding")
+	return otherForm(record.Errorf(record.ErrCorrupt, "the JSON is not UTF-8"), "name its character set with --encoding")
 }
 
 func (p *jsonParser) unexpected(at int, wanted string) bool {
@@ -32,21 +32,35 @@ func explainLine(line []byte, err error) error {
 	first, last := line[0], line[len(line)-1]
 	endsEarly := errors.Is(err, record.ErrTruncated)
 	switch {
-	case bytes.IndexByte(line[:min(2, len(line))], 0) >= 0:
-		return fmt.Errorf("%w; if the file is UTF-16, name that with --encoding utf-16le or utf-16be", err)
+	case bytes.Count(line[:min(2, len(line))], []byte{0}) == 1:
+		return otherForm(err, "if the file is UTF-16, name that with --encoding utf-16le or utf-16be")
 	case first == '#' || first == '/' || first == '`':
-		return fmt.Errorf("%w; JSON Lines has no comments or fences, and --skip-lines passes over those at the top", err)
+		return otherForm(err, "JSON Lines has no comments or fences, and --skip-lines passes over those at the top")
 	case endsEarly && first == '[':
-		return fmt.Errorf("%w; the file is cut short, or is one JSON array, not a value on each line: jq -c '.[]' converts that", err)
+		return cutOrDocument(line, err, "one JSON array, not a value on each line: jq -c '.[]' converts that")
 	case endsEarly && first == '{':
-		return fmt.Errorf("%w; the file is cut short, or is pretty-printed JSON, not a value on each line: jq -c . converts that", err)
+		return cutOrDocument(line, err, "pretty-printed JSON, not a value on each line: jq -c . converts that")
 	case first == '{' && last == ',':
-		return fmt.Errorf("%w; JSON Lines has no commas between its lines", err)
+		return otherForm(err, "JSON Lines has no commas between its lines")
 	case first == '{' && bytes.Contains(line, []byte("}{")):
-		return fmt.Errorf("%w; if the line holds several values, jq -c . gives each its own", err)
+		return otherForm(err, "if the line holds several values, jq -c . gives each its own")
 	case first == '(' || bytes.HasPrefix(line, []byte("{'")):
-		return fmt.Errorf("%w; for Python's spelling, use --from pytext", err)
+		return otherForm(err, "for Python's spelling, use --from pytext")
 	default:
 		return err
 	}
+}
+
+// otherForm explains an error in text that is likely whole, and so also matches [record.ErrUnsupported].
+func otherForm(err error, wayOut string) error {
+	return record.Errorf(record.ErrUnsupported, "%w; %s", err, wayOut)
+}
+
+// cutOrDocument explains a line that ends early. One of nothing but opening brackets starts a document.
+func cutOrDocument(line []byte, err error, document string) error {
+	wayOut := "the file is cut short, or is " + document
+	if len(bytes.Trim(line, "[{ ")) == 0 {
+		return otherForm(err, wayOut)
+	}
+	return fmt.Errorf("%w; %s", err, wayOut)
 }
