@@ -174,6 +174,9 @@ func (m *machine) addTo(k kind, items []item) error {
 	}
 	target := m.top()
 	if target.kind == kindObject {
+		if len(items) == 0 {
+			return nil // as in Python, the object does not become a collection
+		}
 		target, k = m.contents(&m.objects[target.word], k)
 	}
 	return m.fill(target, k, items)
