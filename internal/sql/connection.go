@@ -31,6 +31,8 @@ type connection struct {
 	copies  map[copyKey]*tableCopy
 	summary *summary     // that stands in for the scan, or nil
 	rest    record.Value // what follows the columns in the latest row
+	// modifierTrial is prepared when a date first has a modifier.
+	modifierTrial *sqlite3.Stmt
 	// fault is the error behind SQLite's, which keeps only the words.
 	fault error
 }
@@ -86,7 +88,8 @@ func (c *connection) authorize(action sqlite3.AuthorizerActionCode, from, column
 }
 
 func (c *connection) close() {
-	_ = c.db.Close() // it holds only temporary data
+	_ = c.modifierTrial.Close() // it only reads
+	_ = c.db.Close()            // it holds only temporary data
 	for _, kept := range c.copies {
 		kept.close()
 	}
@@ -114,6 +117,8 @@ func (c *connection) explain(err error) error {
 		return record.Errorf(record.ErrUsage, "tables have no rowid; row_number() OVER () numbers rows")
 	case errors.Is(err, sqlite3.AUTH):
 		return record.Errorf(record.ErrUsage, "a query can only read the tables that it is given")
+	case message == "Recursion limit", strings.HasPrefix(message, "Expression tree is too large"):
+		return record.Errorf(record.ErrUsage, "the query is nested too deeply, or chains too many operators; group a long chain, as in (a + b) + (c + d)")
 	case errors.Is(err, sqlite3.TOOBIG):
 		return record.Errorf(record.ErrLimit, "a value or a row is over 1 GB, which SQLite cannot hold")
 	case errors.Is(err, sqlite3.FULL), errors.Is(err, sqlite3.IOERR), errors.Is(err, sqlite3.CANTOPEN):

@@ -3,6 +3,8 @@ package sql
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -80,6 +82,9 @@ func (t *translator) finishSelect(s *syntax.Select, inExpression bool) {
 	}
 	// With min or max, SQLite takes the row that has it. An aggregate of an outer query's column would belong to that query.
 	if g := groupOf(s); len(g.keys)+len(g.aggregates) > 0 && !g.picksRow() && !inExpression {
+		if !t.starsAreKeys(s) {
+			t.refuse("* beside GROUP BY or an aggregate would give any one row of a group; name the columns, or add max(x) for the row that has it")
+		}
 		for _, n := range g.expressions() {
 			if loose, _ := g.inspect(n); loose {
 				check(n)
@@ -97,9 +102,33 @@ func (t *translator) finishSelect(s *syntax.Select, inExpression bool) {
 	}
 }
 
+// starsAreKeys reports whether s is known to group by every column that its stars stand for.
+// Only the names of the outermost result are known.
+func (t *translator) starsAreKeys(s *syntax.Select) bool {
+	first, last := slices.IndexFunc(s.Columns, syntax.Column.IsStar), len(s.Columns)-1
+	if first < 0 || !slices.Contains(t.outermost.Selects, s) {
+		return first < 0
+	}
+	for !s.Columns[last].IsStar() {
+		last--
+	}
+	keys := map[string]bool{}
+	for _, key := range s.Keys {
+		if key = key.Bare(); key.Form == syntax.Name || key.Form == syntax.Literal {
+			keys[key.Op] = true
+		}
+	}
+	for i := first; i <= last+len(t.names)-len(s.Columns); i++ {
+		if !keys[syntax.Fold(t.names[i])] && !keys[strconv.Itoa(i+1)] {
+			return false
+		}
+	}
+	return true
+}
+
 func (g *group) picksRow() bool {
 	extremes := slices.DeleteFunc(slices.Clone(g.aggregates), func(n *syntax.Node) bool { return !isExtreme(n) })
-	return len(extremes) > 0 && !slices.ContainsFunc(extremes, func(n *syntax.Node) bool { return !slices.Equal(n.Spelling(), extremes[0].Spelling()) })
+	return len(extremes) > 0 && !slices.ContainsFunc(extremes, func(n *syntax.Node) bool { return !n.SameAs(extremes[0]) })
 }
 
 // inspect reports whether n uses a column outside the keys and aggregates, and whether it has what
@@ -114,7 +143,7 @@ func (g *group) inspect(n *syntax.Node) (loose, mixed bool) {
 		return true, false
 	}
 	var looseParts []*syntax.Node
-	mixed = n.IsWindow || n.Form == syntax.Row
+	mixed = n.IsWindow || n.Form == syntax.Row || makesJSON(n)
 	for _, part := range n.Parts {
 		partIsLoose, partIsMixed := g.inspect(part)
 		if mixed = mixed || partIsMixed; partIsLoose {
@@ -128,6 +157,11 @@ func (g *group) inspect(n *syntax.Node) (loose, mixed bool) {
 		check(part)
 	}
 	return false, true
+}
+
+// makesJSON reports whether n gives JSON, which an aggregate would turn into a string inside other JSON.
+func makesJSON(n *syntax.Node) bool {
+	return n.Form == syntax.Call && strings.HasPrefix(n.Op, "json") || n.Form == syntax.Operator && n.Op == "->"
 }
 
 func check(n *syntax.Node) {
@@ -150,7 +184,7 @@ func (g *group) isKey(n *syntax.Node) bool {
 		case n.Form == syntax.Name && len(n.Parts) != len(key.Parts): // one names its table
 			return true
 		default:
-			return slices.Equal(n.Spelling(), key.Spelling())
+			return n.SameAs(key)
 		}
 	})
 }

@@ -47,9 +47,14 @@ func (p program) find(op string) (addresses []int) {
 
 // successors returns, for each instruction, all that may run next.
 func (p program) successors() [][]int {
-	next, calls := make([][]int, len(p)), map[int][]int{}
+	// By the register that holds the way back. A Yield with no P2 is inside the coroutine, and gives a row.
+	next, calls, rows := make([][]int, len(p)), map[int][]int{}, map[int][]int{}
 	for _, at := range slices.Concat(p.find("Gosub"), p.find("Yield")) {
-		calls[p[at].p1] = append(calls[p[at].p1], at)
+		if in := p[at]; in.op == "Yield" && in.p2 == 0 {
+			rows[in.p1] = append(rows[in.p1], at+1)
+		} else {
+			calls[in.p1] = append(calls[in.p1], at)
+		}
 	}
 	// A window's last partition is flushed with no Gosub: the address of a call is loaded as a number.
 	loaded := map[int][]int{}
@@ -59,6 +64,8 @@ func (p program) successors() [][]int {
 	for at, in := range p {
 		if in.op == "Return" {
 			next[at] = slices.Clone(loaded[in.p1])
+		} else if in.op == "Yield" && in.p2 != 0 {
+			next[at] = slices.Clone(rows[in.p1])
 		}
 		for _, call := range calls[in.p1] {
 			if in.op == "Return" || in.op == "Yield" && call != at {

@@ -35,6 +35,7 @@ func (c *connection) defineFunctions() error {
 			d.unary(tryPrefix+name, orNull(convert))
 		}
 	}
+	d.unary(dateModifier, c.checkModifier)
 	d.defineArithmetic()
 	d.defineMath()
 	d.defineText()

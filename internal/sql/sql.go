@@ -103,7 +103,7 @@ func (q *query) study(ctx context.Context) (settled bool, err error) {
 			return false, err
 		}
 	}
-	if err := q.text.translate(false); err != nil {
+	if err := q.translate(false); err != nil {
 		return false, err
 	}
 	if q.trace, err = c.trace(); err != nil {
@@ -122,7 +122,7 @@ func (q *query) study(ctx context.Context) (settled bool, err error) {
 
 // probe learns the types that the translation depends on, from a program that is traced and never run.
 func (c *connection) probe() error {
-	err := c.text.translate(true)
+	err := c.translate(true)
 	for name := range c.text.probes {
 		err = cmp.Or(err, c.db.CreateFunction(name, 1, functionFlags, func(sqlite3.Context, ...sqlite3.Value) {}))
 	}

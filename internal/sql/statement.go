@@ -18,6 +18,13 @@ type statement struct {
 	long map[string]*origin
 }
 
+// mostWords bounds the depth of the tree where SQLite's limit does not, as in 0 AND 0 AND 0, which it folds.
+const mostWords = 1 << 20
+
+func errTooLarge() error {
+	return record.Errorf(record.ErrUsage, "the query is too large; put a long CASE or list of values in a file, and join that as a table")
+}
+
 func parseStatement(text string) (*statement, error) {
 	s := &statement{Tokens: syntax.Split(text), probes: map[string]origins{}, long: map[string]*origin{}}
 	switch {
@@ -25,6 +32,8 @@ func parseStatement(text string) (*statement, error) {
 		return nil, record.Errorf(record.ErrUsage, "the query has a NUL character; save it as UTF-8")
 	case len(s.Words) == 0:
 		return nil, record.Errorf(record.ErrUsage, "the query is empty")
+	case len(s.Words) > mostWords:
+		return nil, errTooLarge()
 	case slices.Contains(s.Words, ";"):
 		return nil, record.Errorf(record.ErrUsage, "a query is one statement, but this has several")
 	case !slices.Contains([]string{"select", "with", "values"}, s.Words[0]):

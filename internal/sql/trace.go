@@ -61,8 +61,7 @@ func (c *connection) trace() (*trace, error) {
 			tr.tables[p[at].p1] = plan.table
 		}
 	}
-	tr.run()
-	return tr, nil
+	return tr, tr.run()
 }
 
 // planAt returns the plan of a VFilter, or nil if it scans one of SQLite's own functions, such as json_each.
@@ -74,7 +73,8 @@ func (tr *trace) planAt(at int) *plan {
 }
 
 // run follows every path until no register or cursor gains an origin.
-func (tr *trace) run() {
+func (tr *trace) run() error {
+	const mostHeld = 10e6 // registers at all branches together, which grow with the square of a statement's size
 	entries := make([]registers, len(tr.program))
 	entries[0] = registers{}
 	isEntry := make([]bool, len(tr.program))
@@ -86,9 +86,13 @@ func (tr *trace) run() {
 	for tr.changed = true; tr.changed; {
 		tr.changed = false
 		var r registers // nil: no path falls through to here
+		held := 0
 		for at, next := range tr.successors {
 			if entries[at] != nil {
 				r = maps.Clone(entries[at])
+				if held += len(r); held > mostHeld {
+					return errTooLarge()
+				}
 			}
 			if r == nil {
 				continue
@@ -104,6 +108,7 @@ func (tr *trace) run() {
 			}
 		}
 	}
+	return nil
 }
 
 func (r registers) mergeInto(entry *registers) (grew bool) {

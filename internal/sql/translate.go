@@ -16,16 +16,18 @@ import (
 // whose type is asked for goes through a function of its own, which the trace then finds.
 type translator struct {
 	*statement
-	probing bool
-	convert converter // of literals
-	err     error
+	names     []string // of the result's columns
+	outermost *syntax.Query
+	probing   bool
+	convert   converter // of literals
+	err       error
 }
 
-func (s *statement) translate(probing bool) error {
-	t := &translator{statement: s, probing: probing}
-	tree := s.Parse()
+func (q *query) translate(probing bool) error {
+	tree := q.text.Parse()
+	t := &translator{statement: q.text, names: q.names, outermost: tree.Query, probing: probing}
 	tree.Walk(t.rewrite)
-	s.translated = tree.String()
+	q.text.translated = tree.String()
 	return t.err
 }
 
@@ -124,13 +126,25 @@ func (t *translator) operator(n *syntax.Node) {
 	case "||":
 		t.texts(n.Operands...)
 	case "like", "glob", "regexp":
-		if t.texts(n.Operands...); t.originsOf(n.Operands[0]).has(record.Bytes) {
-			apply(toSpelling, n.Operands[0])
-		}
-		if n.Op == "like" && len(n.Operands) == 2 {
-			t.convertTo(toPattern, n.Operands[1])
-			n.Parts = append(n.Parts, &syntax.Node{Text: `ESCAPE '\'`})
-		}
+		t.match(n)
+	}
+}
+
+func (t *translator) match(n *syntax.Node) {
+	if t.texts(n.Operands...); t.originsOf(n.Operands[0]).has(record.Bytes) {
+		apply(toSpelling, n.Operands[0])
+	}
+	if n.Op != "like" {
+		return
+	}
+	if len(n.Operands) == 2 {
+		t.convertTo(toPattern, n.Operands[1])
+		n.Parts = append(n.Parts, &syntax.Node{Text: `ESCAPE '\'`})
+	}
+	// SQLite's LIKE heeds no collation.
+	if slices.ContainsFunc(n.Operands, func(side *syntax.Node) bool { return side.Form == syntax.Same && side.Op == "nocase" }) {
+		apply("lower", n.Operands[0])
+		apply("lower", n.Operands[1])
 	}
 }
 

@@ -66,18 +66,16 @@ func (t *translator) call(n *syntax.Node) {
 	case "mod":
 		n.Parts[0].Text = syntax.Quote(t.arithmetic("%", args[0], args[len(args)-1]))
 	case "round":
-		if t.originsOf(args[0]).hasDecimal() {
+		if from := t.originsOf(args[0]); from.hasDecimal() {
 			n.Parts[0].Text = syntax.Quote(exactRound)
+		} else if from.are(record.String) {
+			t.convertTo(toDouble, args[0])
 		}
 	case "min", "max":
 		t.extreme(n)
 	case "nullif":
-		if len(args) != 2 { // SQLite has not checked the calls in a WITH that is never used
-			return
-		}
-		first := args[0].String()
-		if t.comparison(args, true); !t.probing && args[0].String() != first { // the result is not the converted value
-			n.Parts = []*syntax.Node{{Text: "iif(" + args[0].String() + " = " + args[1].String() + ", NULL, " + first + ")"}}
+		if len(args) == 2 { // SQLite has not checked the calls in a WITH that is never used
+			t.nullIf(n)
 		}
 	case "iif", "if":
 		for i := 0; i < len(args)-1; i += 2 {
@@ -89,6 +87,20 @@ func (t *translator) call(n *syntax.Node) {
 		t.timeValue(args[1:])
 	default:
 		t.textCall(n)
+	}
+}
+
+// nullIf writes the first argument twice if the comparison converts it, since the result is the value as it was.
+func (t *translator) nullIf(n *syntax.Node) {
+	const mostGrowth = 100 // each nullif inside another doubles the text
+	a, b := n.Operands[0], n.Operands[1]
+	plain := a.String()
+	switch t.comparison(n.Operands, true); {
+	case t.probing, a.String() == plain:
+	case len(plain) > mostGrowth*len(n.Source):
+		t.refuse("%.60s: too many nullif lie inside each other; write CASE WHEN x IN (...) THEN NULL ELSE x END", n.Source)
+	default:
+		n.Parts = []*syntax.Node{{Text: "iif("}, a, {Text: "="}, b, {Text: ", NULL, " + plain + ")"}}
 	}
 }
 
@@ -106,7 +118,7 @@ func (t *translator) extreme(n *syntax.Node) {
 	}
 }
 
-// timeValue checks the first argument of a date function, for which SQLite gives null or another day if it is no date.
+// timeValue checks the arguments of a date function, which gives null or another day for what is no date or no modifier.
 func (t *translator) timeValue(args []*syntax.Node) {
 	modified := func(by ...string) bool {
 		return slices.ContainsFunc(args[1:], func(n *syntax.Node) bool { return n.Form == syntax.Literal && slices.Contains(by, n.Op) })
@@ -117,6 +129,9 @@ func (t *translator) timeValue(args []*syntax.Node) {
 		t.convertTo(toDouble, args[0])
 	case !t.originsOf(args[0]).are(record.Date, record.Time, record.Timestamp):
 		t.convertTo(toTimeValue, args[0])
+	}
+	for i := 1; i < len(args); i++ {
+		apply(dateModifier, args[i])
 	}
 }
 

@@ -2,6 +2,7 @@ package sql
 
 import (
 	"errors"
+	"fmt"
 	"math/big"
 	"os"
 	"path/filepath"
@@ -93,23 +94,28 @@ func TestSQLitesOwnSpellingsSurvive(t *testing.T) {
 		`select "id + 1", [Big] from (select id + 1, big from t) where big = 0`:                               "4,0",
 		"select id * 2 from t union select 3 order by id * 2 desc limit 1, 2":                                 "4\n3",
 		"select id from t where (digits, id) in ((7, 1), (9, 2)) and (id, big) = (select 1, max(big) from t)": "1",
-		"select word, max(id) from t":                                                                           "APPLE,3",
-		"select word, count(*) from t group by id order by big":                                                 "Äpfel_ß,1\nAPPLE,1\napple,1",
-		"select word, count(*) from t group by word collate nocase having count(*) = 1":                         "Äpfel_ß,1",
-		"select id key, id + 1 'offset', 2 first from t where id notnull and big not null limit 1 offset 1 + 1": "3,4,2",
-		`select count(*) from json_tree('{"a":["7",7,"x"]}') where atom = 7 or key = 'a'`:                       "3",
-		`select count(*) from json_each('[7,"7",8]') where value = '7'`:                                         "2",
-		"select sum(value) from generate_series(1, 2 * 2) s join (t x, t y) on x.id = s.value and y.id = 1":     "6",
-		"select x'41' || 'it''s', 0x10 + 1_000, 1 << 2 + 1, ~5, total(id), 'C:\\dir' like 'C:\\d%' from t":      "Ait's,1016,8,-6,6.0,1",
-		"select date(86400, 'unixepoch'), time('1:05 PM' || ''), date(julianday(day) + 1) from t limit 1":       "1970-01-02,13:05:00,2020-01-03",
-		"select group_concat(id * 2, '' order by -id), (select id from t order by id limit 1) from t":           "642,1",
-		"with unused as (select substr(1), nullif(1), mod(1), strftime(1), sum()) select 1":                     "1",
-		"select n from (select id + 0 n, word from t order by 2, 1 limit 1) where word = 'APPLE'":               "3",
-		"select x.*, -n from (select id n from t) x order by 2 limit 1":                                         "3,-3",
-		"select distinct cast(coalesce(digits, 0) as text), coalesce(p, 'none') from t order by 1 limit 1":      "07,0.1",
-		"select min(word, digits), max(id, big, 2, digits) from t where id = 3":                                 "9,9",
-		"with v(n) as materialized (select 2) select id from t where id in v and exists (select * from v)":      "2",
-		"select count(*) from t where date('now') >= day and current_timestamp > at":                            "2",
+		"select word, max(id) from t":                                                                                                     "APPLE,3",
+		"select word, count(*) from t group by id order by big":                                                                           "Äpfel_ß,1\nAPPLE,1\napple,1",
+		"select word, count(*) from t group by word collate nocase having count(*) = 1":                                                   "Äpfel_ß,1",
+		"select id key, id + 1 'offset', 2 first from t where id notnull and big not null limit 1 offset 1 + 1":                           "3,4,2",
+		`select count(*) from json_tree('{"a":["7",7,"x"]}') where atom = 7 or key = 'a'`:                                                 "3",
+		`select count(*) from json_each('[7,"7",8]') where value = '7'`:                                                                   "2",
+		"select sum(value) from generate_series(1, 2 * 2) s join (t x, t y) on x.id = s.value and y.id = 1":                               "6",
+		"select x'41' || 'it''s', 0x10 + 1_000, 1 << 2 + 1, ~5, total(id), 'C:\\dir' like 'C:\\d%' from t":                                "Ait's,1016,8,-6,6.0,1",
+		"select date(86400, 'unixepoch'), time('1:05 PM' || ''), date(julianday(day) + 1) from t limit 1":                                 "1970-01-02,13:05:00,2020-01-03",
+		"select group_concat(id * 2, '' order by -id), (select id from t order by id limit 1) from t":                                     "642,1",
+		"with unused as (select substr(1), nullif(1), mod(1), strftime(1), sum()) select 1":                                               "1",
+		"select n from (select id + 0 n, word from t order by 2, 1 limit 1) where word = 'APPLE'":                                         "3",
+		"select x.*, -n from (select id n from t) x order by 2 limit 1":                                                                   "3,-3",
+		"select distinct cast(coalesce(digits, 0) as text), coalesce(p, 'none') from t order by 1 limit 1":                                "07,0.1",
+		"select min(word, digits), max(id, big, 2, digits) from t where id = 3":                                                           "9,9",
+		"with v(n) as materialized (select 2) select id from t where id in v and exists (select * from v)":                                "2",
+		"select json_array(count(*), json_array(word), '[' || big || ']' -> '$') = '[1,[\"APPLE\"],[0]]' from t where id = 3 group by id": "1",
+		"select count(*) from t where word like 'a%' collate nocase and word collate nocase like '%LE'":                                   "2",
+		"select round(digits), date(day, '+' || id || ' days', 'start of month'), date(day, null) from t limit 1":                         "7.0,2020-01-01,",
+		"select * from (select word, id from t) join (select *, max(id) from (select id from t)) using (id)":                              "APPLE,3,3",
+		"select 0, *, count(*) from (select 1 a, 2 \"B\" from t) group by b, 2":                                                           "0,1,2,3",
+		"select count(*) from t where date('now') >= day and current_timestamp > at":                                                      "2",
 	} {
 		if got, _, err := run(t, query, Options{}, table); got != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", query, got, err, want)
@@ -121,6 +127,11 @@ func TestSQLitesOwnSpellingsSurvive(t *testing.T) {
 func TestWhatCannotBeTranslatedIsRefused(t *testing.T) {
 	table := kindsTable(t)
 	for query, want := range map[string]string{
+		"select * from t group by flag":                                             "name the columns",
+		"select t.*, count(*) from t":                                               "name the columns",
+		"select date(day, '+1 dya') from t":                                         "no modifier",
+		"select strftime('%Y', at, word) from t":                                    "no modifier",
+		"select nullif(digits, 1), count(*) from t":                                 "several values",
 		"select day - day from t":                                                   "julianday",
 		"select cast(at as bigint) from t":                                          "unixepoch",
 		"select count(*) over (order by day range 1 preceding) from t":              "RANGE",
@@ -136,5 +147,32 @@ func TestWhatCannotBeTranslatedIsRefused(t *testing.T) {
 		if got, _, err := run(t, query, Options{}, table); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %q, %v; want an error with %q", query, got, err, want)
 		}
+	}
+}
+
+func TestHugeStatementsRunOrAreRefused(t *testing.T) {
+	table := kindsTable(t)
+	var branches strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&branches, " when id + %d = 0 then 1", i)
+	}
+	for query, want := range map[string]string{
+		"select count(*) from (values (0)" + strings.Repeat(", (1)", 20000) + ")":                     "20001",
+		"select " + strings.Repeat("nullif(", 40) + "digits" + strings.Repeat(", 7)", 40) + " from t": "too many nullif",
+		"select " + strings.Repeat("(", 9000) + "1" + strings.Repeat(")", 9000):                       "too deeply",
+		"select id" + strings.Repeat(" + id", 990) + " from t":                                        "too many operators",
+		"select case" + branches.String() + " end from t":                                             "too large",
+	} {
+		if got, _, err := run(t, query, Options{}, table); got != want && !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.60s: got %.60q, %v; want %q", query, got, err, want)
+		}
+	}
+}
+
+func TestQuotesInNamesAndLiteralsStayText(t *testing.T) {
+	table := csvTable(t, `t"`, "", "k,\"a\"\"') --\"\n1,7\n")
+	const query = `select "a""') --" + 1, "a""') --" || '''); --"' like '7''); --"', nullif("a""') --", 8) /* " ' */ from "t""" group by k`
+	if got, _, err := run(t, query, Options{}, table); got != "8,1,7" || err != nil {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -109,9 +109,8 @@ func (q *Query) number(terms []*Node) {
 		if term = term.Bare(); term.Form == Name || term.Form == Literal {
 			continue
 		}
-		spelling := term.Spelling()
 		for _, s := range q.Selects {
-			if at := slices.IndexFunc(s.Columns, func(c Column) bool { return slices.Equal(c.Bare().Spelling(), spelling) }); at >= 0 {
+			if at := slices.IndexFunc(s.Columns, func(c Column) bool { return c.Bare().SameAs(term) }); at >= 0 {
 				*term = Node{Text: strconv.Itoa(at + 1)}
 				break
 			}

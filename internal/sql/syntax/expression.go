@@ -49,7 +49,8 @@ func (p *parser) level() int {
 func (p *parser) expression(above int) *Node {
 	start := p.at
 	for n := p.operand(); ; n = p.operation(n) {
-		if n.Source = p.source(start, p.at); p.level() <= above {
+		end := min(p.at, len(p.Words))
+		if n.Source, n.spelled = p.source(start, end), p.spelled[min(start, end):end]; p.level() <= above {
 			return n
 		}
 	}
@@ -70,7 +71,7 @@ func (p *parser) operation(left *Node) *Node {
 	switch p.take(n); {
 	case op == "null", op == "isnull", op == "notnull":
 	case op == "collate":
-		n.Form = Same
+		n.Form, n.Op = Same, Unquote(p.word(0))
 		p.take(n)
 	case op == "and", op == "or":
 		left.IsCondition, p.addOperand(n, level).IsCondition = true, true

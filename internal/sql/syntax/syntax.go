@@ -3,6 +3,7 @@
 package syntax
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -15,7 +16,7 @@ const (
 	Other      Form = iota // a keyword, a punctuation mark, or an expression with no form of its own
 	Literal                // a number with its sign, a string, a blob or NULL
 	Name                   // of a column, which Op gives without its table
-	Same                   // its one operand, in parentheses or with a collation
+	Same                   // its one operand, in parentheses or with the collation Op
 	Row                    // of values; one that a subquery gives has no operands
 	Operator               // arithmetic, ||, one on bits, LIKE or its kin; Op is "neg" for a sign
 	Comparison             // of the first operand with each other one; Op is "=", or "<" if their order matters
@@ -40,7 +41,11 @@ type Node struct {
 	IsWindow    bool // it is a call with OVER
 
 	before, after string
+	spelled       []string
 }
+
+// SameAs reports whether two expressions were written alike, but for spaces and the case of their words.
+func (n *Node) SameAs(other *Node) bool { return slices.Equal(n.spelled, other.spelled) }
 
 // Query is a SELECT statement.
 type Query struct {

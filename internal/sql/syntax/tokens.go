@@ -21,8 +21,9 @@ var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
 
 // Tokens is a statement without its comments, and without the semicolons at its end.
 type Tokens struct {
-	text  string
-	spans [][2]int
+	text    string
+	spans   [][2]int
+	spelled []string // as Words, but strings keep their case
 	// Words are the tokens in lower case.
 	Words []string
 }
@@ -31,9 +32,15 @@ type Tokens struct {
 func Split(text string) *Tokens {
 	t := &Tokens{text: text}
 	for _, match := range tokenPattern().FindAllStringSubmatchIndex(text, -1) {
-		if match[2] < 0 {
-			t.spans, t.Words = append(t.spans, [2]int(match)), append(t.Words, Fold(text[match[0]:match[1]]))
+		if match[2] >= 0 {
+			continue
 		}
+		token := text[match[0]:match[1]]
+		word := Fold(token)
+		if token[0] != '\'' {
+			token = word
+		}
+		t.spans, t.Words, t.spelled = append(t.spans, [2]int(match)), append(t.Words, word), append(t.spelled, token)
 	}
 	for len(t.Words) > 0 && t.Words[len(t.Words)-1] == ";" {
 		t.Words = t.Words[:len(t.Words)-1]
@@ -96,17 +103,6 @@ func (p *parser) source(start, end int) string {
 		return ""
 	}
 	return p.text[p.spans[start][0]:p.spans[end-1][1]]
-}
-
-// Spelling returns what two expressions have in common if they differ only in spaces and the case of their words.
-func (n *Node) Spelling() []string {
-	t := Split(n.Source)
-	for i, span := range t.spans[:len(t.Words)] {
-		if t.text[span[0]] == '\'' {
-			t.Words[i] = t.text[span[0]:span[1]]
-		}
-	}
-	return t.Words
 }
 
 // Subscript finds the first of Spark's a[0] and m['k'], which SQLite takes for a column and its alias.
