@@ -36,7 +36,7 @@ func declaresNames(b *record.Batch, plain *record.Schema) bool {
 func holdsOnly(rows *record.Rows, plain *record.Schema) bool {
 	for i := range rows.Len() {
 		rec := rows.At(i)
-		if plain.Key != nil && !(hasType(rec.Key, plain.Key) && hasType(rec.Value, plain.Value)) ||
+		if plain.Key != nil && (!hasType(rec.Key, plain.Key) || !hasType(rec.Value, plain.Value)) ||
 			plain.Key == nil && !hasFields(rec.Value, plain.Value.Fields) {
 			return false
 		}

@@ -87,11 +87,12 @@ func borrowRecords(_ context.Context, in, _ string) error {
 	cores := int64(runtime.GOMAXPROCS(0))
 	for i := range cores {
 		splits.Go(func() error {
-			r := f.Split(f.Size()*i/cores, f.Size()*(i+1)/cores)
-			for rec := range r.All() {
-				_ = rec
+			for _, err := range f.Split(f.Size()*i/cores, f.Size()*(i+1)/cores).All() {
+				if err != nil {
+					return err
+				}
 			}
-			return r.Err()
+			return nil
 		})
 	}
 	return cmp.Or(splits.Wait(), f.Close())

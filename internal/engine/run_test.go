@@ -174,7 +174,7 @@ func TestPartitionsAreDeliveredSideBySide(t *testing.T) {
 			begun()
 		}
 		<-second.Done()
-		return nil
+		return ctx.Err()
 	}
 	err := engine.Run(ctx, &engine.Source{Partitions: []engine.Partition{partition, partition}}, engine.Task{
 		Order: engine.ByPartition, Jobs: 2, PartitionsAtOnce: 2,
