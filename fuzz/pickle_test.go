@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"slices"
 	"testing"
 	"unicode/utf8"
 
@@ -64,6 +65,27 @@ func checkPrintsAndPickles(t *testing.T, v record.Value) record.Value {
 	return tree.Value(ref)
 }
 
+// hashesMutable reports whether a list, a set or a bytearray is in a set or a key.
+// Python cannot load that, and so it is written as a tuple, a frozenset or bytes.
+func hashesMutable(v record.Value, hashed bool) bool {
+	switch tag := v.Tag(); {
+	case v.Kind() < record.List:
+		return hashed && tag == record.ByteArray
+	case v.Kind() > record.List:
+		for key, value := range v.Entries() {
+			if hashesMutable(key, true) || hashesMutable(value, hashed) {
+				return true
+			}
+		}
+		return false
+	case hashed && tag != record.Tuple && tag != record.FrozenSet:
+		return true
+	default:
+		hashed = hashed || tag == record.Set || tag == record.FrozenSet
+		return slices.ContainsFunc(slices.Collect(v.Elements()), func(e record.Value) bool { return hashesMutable(e, hashed) })
+	}
+}
+
 func FuzzPickle(f *testing.F) {
 	for _, c := range pythontest.Cases(f) {
 		f.Add(c.Pickles[0])
@@ -79,7 +101,8 @@ func FuzzPickle(f *testing.F) {
 			return
 		}
 		want := python.AppendRepr(nil, tree.Value(ref))
-		if again := checkPrintsAndPickles(t, tree.Value(ref)); again.Present() && !bytes.Equal(python.AppendRepr(nil, again), want) {
+		again := checkPrintsAndPickles(t, tree.Value(ref))
+		if again.Present() && !hashesMutable(tree.Value(ref), false) && !bytes.Equal(python.AppendRepr(nil, again), want) {
 			t.Fatalf("%s came back as %s", want, python.AppendRepr(nil, again))
 		}
 	})

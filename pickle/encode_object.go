@@ -131,9 +131,9 @@ func (e *encoder) row(v record.Value) {
 
 // namedTuple has the loader make the class anew, which works in every version of PySpark.
 func (e *encoder) namedTuple(v record.Value, name []byte) bool {
-	if !python.CanNameTuple(name, v) {
+	if len("collections")+len(name) > maxNameSize || !python.CanNameTuple(name, v) {
 		if !e.lossy {
-			e.refuse("collections.namedtuple cannot make %s with these field names; write jsonl, or use --lossy to write a dict", name)
+			e.refuse("collections.namedtuple cannot make %.80s with these field names; write jsonl, or use --lossy to write a dict", name)
 		}
 		return false
 	}
