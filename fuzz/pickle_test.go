@@ -65,12 +65,14 @@ func checkPrintsAndPickles(t *testing.T, v record.Value) record.Value {
 	return tree.Value(ref)
 }
 
-// hashesMutable reports whether a list, a set or a bytearray is in a set or a key.
-// Python cannot load that, and so it is written as a tuple, a frozenset or bytes.
+// hashesMutable reports whether a list, a set, a dict or a bytearray is in a set or a key.
+// Python has no such value, so it need not come back as it is.
 func hashesMutable(v record.Value, hashed bool) bool {
 	switch tag := v.Tag(); {
 	case v.Kind() < record.List:
 		return hashed && tag == record.ByteArray
+	case v.Kind() == record.Map && hashed:
+		return true
 	case v.Kind() > record.List:
 		for key, value := range v.Entries() {
 			if hashesMutable(key, true) || hashesMutable(value, hashed) {
@@ -140,6 +142,9 @@ func FuzzPythonLiteral(f *testing.F) {
 			return
 		}
 		checkPrintsAndPickles(t, rec.Value)
+		if hashesMutable(rec.Key, false) || hashesMutable(rec.Value, false) {
+			return
+		}
 		printed := python.AppendLine(nil, rec)
 		again, err := read(printed)
 		if err != nil || again.IsPair() != rec.IsPair() || again.Value.Kind() != rec.Value.Kind() || !bytes.Equal(python.AppendLine(nil, again), printed) {

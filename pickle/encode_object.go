@@ -190,6 +190,9 @@ func (e *encoder) object(v record.Value, note python.Note) {
 }
 
 func (e *encoder) callFirst(args record.Value) {
+	if args.First().Tag() != record.Object {
+		e.refuse("the pickle calls %s, which Python cannot; write jsonl", args.First().Describe())
+	}
 	first := true
 	for arg := range args.Elements() {
 		if e.value(arg); first {
