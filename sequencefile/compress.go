@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/internal/short"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
@@ -15,8 +16,9 @@ type job struct {
 	count    int
 	sections [sectionCount][]byte
 
-	stored []byte // codec streams, one for each section or each value
-	ends   []int  // of the streams
+	stored []byte        // codec streams, one for each section or each value
+	ends   []int         // of the streams
+	huge   *codec.Writer // for a value that is worth every core
 }
 
 func (j *job) add(key, value []byte) {
@@ -125,9 +127,12 @@ func (w *Writer) addStream(j *job, plain []byte) {
 			j.stored = append(make([]byte, 0, most), j.stored...)
 		}
 		stored := bytes.NewBuffer(j.stored)
-		w.huge.Reset(stored)
-		_, _ = w.huge.Write(plain) // a Buffer takes everything
-		_ = w.huge.Close()
+		if j.huge == nil {
+			j.huge = w.codec.NewWriter(nil, codec.WriterOptions{Concurrency: w.cores})
+		}
+		j.huge.Reset(stored)
+		_, _ = j.huge.Write(plain) // a Buffer takes everything
+		_ = j.huge.Close()
 		j.stored = stored.Bytes()
 	}
 	j.ends = append(j.ends, len(j.stored))

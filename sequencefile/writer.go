@@ -48,7 +48,7 @@ type Writer struct {
 	codec   *codec.Codec
 	jobs    *ordered.Queue[job] // nil without compression
 	jobSize int
-	huge    *codec.Writer // for one value at a time that is worth every core
+	cores   int
 }
 
 // NewWriter starts a SequenceFile whose keys and values are of the named Java classes.
@@ -114,8 +114,7 @@ func (o *WriterOptions) settle() (s WriterOptions, err error) {
 
 func newWriter(dst io.Writer, h Header, opts WriterOptions) *Writer {
 	interval := int64(opts.SyncInterval)
-	w := &Writer{header: h, codec: opts.Codec, out: output{w: dst, mark: h.Mark(), interval: interval, markDue: interval}}
-	w.huge = opts.Codec.NewWriter(nil, codec.WriterOptions{Concurrency: opts.Concurrency})
+	w := &Writer{header: h, codec: opts.Codec, cores: opts.Concurrency, out: output{w: dst, mark: h.Mark(), interval: interval, markDue: interval}}
 	switch h.Compression {
 	case RecordCompression:
 		w.jobs, w.jobSize = ordered.New(opts.Concurrency, w.compressRecords, w.putRecords), record.BatchSize
@@ -183,12 +182,11 @@ func (w *Writer) writeHuge(key, value []byte) {
 		w.out.fail(errTooLarge(size))
 		return
 	}
-	w.submit()
+	w.drain()
 	j := w.jobs.Job()
 	j.addSizes(key, value)
 	j.sections[values] = value
-	w.submit()
-	w.jobs.Wait() // the result is written while the next value is compressed
+	w.drain()
 	j.sections[values] = nil
 }
 
