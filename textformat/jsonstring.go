@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/hfmt/hfmt/internal/mutf"
 )
 
 const (
@@ -86,13 +88,12 @@ func appendUnescaped(dst, s []byte) ([]byte, int) {
 	if unit < 0 {
 		return dst, 0
 	}
-	if !utf16.IsSurrogate(unit) {
-		return utf8.AppendRune(dst, unit), unitSize
+	if utf16.IsSurrogate(unit) {
+		if r := utf16.DecodeRune(unit, escapedUnit(s[unitSize:])); r != utf8.RuneError {
+			return utf8.AppendRune(dst, r), 2 * unitSize
+		}
 	}
-	if r := utf16.DecodeRune(unit, escapedUnit(s[unitSize:])); r != utf8.RuneError {
-		return utf8.AppendRune(dst, r), 2 * unitSize
-	}
-	return append(dst, 0xed, 0x80|byte(unit>>6)&0x3f, 0x80|byte(unit)&0x3f), unitSize
+	return mutf.AppendUnit(dst, unit), unitSize
 }
 
 // escapedUnit returns the UTF-16 unit of the \u escape that s starts with, or -1.

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -61,27 +62,16 @@ func restoreNullTags(file *File, metadata map[string]string) *File {
 	}
 	eachField("", record.StructOf(record.Row, file.Schema.Columns()), func(path string, t *record.Type) { t.NullTag = tags[path] })
 	schema := file.Schema
-	eachBatch(file, func(b *record.Batch, _ bool) error {
-		b.Encoding = nullTagger{b.Encoding, schema}
+	tagAll := func(b *record.Batch) error { //nolint:unparam // AfterDecode takes this form
+		for i := range b.Rows.Len() {
+			rec := b.Rows.At(i)
+			tagNulls(&b.Rows.Tree, rec.Key, schema.Key)
+			tagNulls(&b.Rows.Tree, rec.Value, schema.Value)
+		}
 		return nil
-	})
-	return file
-}
-
-// nullTagger is a table's Encoding, after which it tags the nulls as the schema says.
-type nullTagger struct {
-	record.Encoding
-	schema *record.Schema
-}
-
-func (e nullTagger) Decode(b *record.Batch) error {
-	err := e.Encoding.Decode(b)
-	for i := range b.Rows.Len() {
-		rec := b.Rows.At(i)
-		tagNulls(&b.Rows.Tree, rec.Key, e.schema.Key)
-		tagNulls(&b.Rows.Tree, rec.Value, e.schema.Value)
 	}
-	return err
+	eachBatch(file, func(b *record.Batch, _ bool) error { return batches.AfterDecode(b, tagAll) })
+	return file
 }
 
 func tagNulls(tree *record.Tree, v record.Value, t *record.Type) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/hfmt/hfmt/internal/checked"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -66,7 +67,7 @@ func (s *summer) widen(t *total) *wideTotal {
 }
 
 func (s *summer) addInt(t *total, n int64) {
-	if sum := t.small + n; (sum < t.small) == (n < 0) {
+	if sum, fits := checked.Add(t.small, n); fits {
 		t.small = sum
 	} else {
 		s.widen(t).addDecimal(s.term.SetInt64(n), 0)
