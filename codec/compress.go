@@ -3,6 +3,7 @@ package codec
 import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/hfmt/hfmt/codec/internal/bzblock"
+	"github.com/hfmt/hfmt/internal/grow"
 )
 
 // An encoder holds the scratch state that compresses for one goroutine at a
@@ -61,7 +62,7 @@ func (c *Codec) Compress(dst, src []byte) []byte {
 		if done > 0 && len(src) > maxKept && cap(dst)-len(dst) < 2*c.pieceSize {
 			// Growing by small steps would leave several times the output behind as garbage.
 			expected := (len(dst) - start) * (len(src)/done + 1)
-			dst = append(make([]byte, 0, start+expected+expected/8+4*c.pieceSize), dst...)
+			dst = grow.Untouched(dst, start+expected-len(dst)+4*c.pieceSize)
 		}
 		plain := src[done:min(len(src), done+c.pieceSize)]
 		last = done+len(plain) == len(src)

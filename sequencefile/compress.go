@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hfmt/hfmt/codec"
+	"github.com/hfmt/hfmt/internal/grow"
 	"github.com/hfmt/hfmt/internal/short"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
@@ -122,11 +123,7 @@ func (w *Writer) addStream(j *job, plain []byte) {
 	if len(plain) < hugeValue || j.count > 1 {
 		j.stored = w.codec.Compress(j.stored, plain)
 	} else {
-		// Room that is never touched takes no memory, where doubling would leave copies behind.
-		if most := len(j.stored) + len(plain) + len(plain)/64; cap(j.stored) < most {
-			j.stored = append(make([]byte, 0, most), j.stored...)
-		}
-		stored := bytes.NewBuffer(j.stored)
+		stored := bytes.NewBuffer(grow.Untouched(j.stored, len(plain)+len(plain)/64)) // doubling would leave copies behind
 		if j.huge == nil {
 			j.huge = w.codec.NewWriter(nil, codec.WriterOptions{Concurrency: w.cores})
 		}

@@ -19,6 +19,9 @@ func (r *run) choose(home *feed) *stream {
 		return s
 	}
 	for _, f := range r.feeds {
+		if f == home {
+			continue
+		}
 		if s := r.chooseFrom(f); s != nil {
 			return s
 		}

@@ -48,13 +48,6 @@ func firstLine(in *Input, opts *ReadOptions, framing textformat.ReaderOptions) (
 	return lines.next()
 }
 
-func (p *preview) hasLine() bool {
-	if p.err == nil && p.line == len(p.batch.Values) {
-		p.line, p.err = 0, p.ReadBatch(p.batch)
-	}
-	return p.err == nil
-}
-
 // endedInCR reports whether the line that next last gave ended in CRLF or CR.
 func (p *preview) endedInCR() bool {
 	return p.line > 0 && bytes.HasPrefix(p.batch.Data[p.batch.Values[p.line-1].End:], []byte("\r"))
@@ -63,7 +56,10 @@ func (p *preview) endedInCR() bool {
 // next returns the next line of a file of lines.
 func (p *preview) next() (textformat.Line, error) {
 	b := p.batch
-	if !p.hasLine() {
+	if p.err == nil && p.line == len(b.Values) {
+		p.line, p.err = 0, p.ReadBatch(b)
+	}
+	if p.err != nil {
 		return textformat.Line{}, p.err
 	}
 	p.line++

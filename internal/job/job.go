@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/hfmt/hfmt/internal/engine"
@@ -179,13 +177,7 @@ func (j *Job) Begin(ctx context.Context, stdout io.Writer) (*output.Destination,
 	if j.Output == storage.Stdio {
 		return output.ToStream(stdout, opts)
 	}
-	return output.Begin(ctx, j.store, j.Output, opts, j.guarded())
-}
-
-// guarded returns the files that the output must not replace. Of a directory's own files, which may be very many, one stands for all.
-func (j *Job) guarded() []storage.File {
-	together := func(a, b storage.File) bool { return a.Direct && b.Direct && path.Dir(a.Path) == path.Dir(b.Path) }
-	return slices.Clone(slices.CompactFunc(append(j.Plan.Stored(), j.AlsoRead...), together))
+	return output.Begin(ctx, j.store, j.Output, opts, append(j.Plan.Stored(), j.AlsoRead...))
 }
 
 // WriteOptions returns the job's options for writing, with what the input gives where they are silent.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path"
 
 	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/internal/engine"
@@ -98,10 +99,19 @@ func Begin(ctx context.Context, store *storage.Store, dst string, opts Options, 
 	if err != nil {
 		return nil, err
 	}
-	d.begin = func() (*storage.Output, error) {
-		return store.Begin(ctx, dst, storage.OutputOptions{Directory: d.Directory, Overwrite: opts.Overwrite, Inputs: inputs})
-	}
+	claim := storage.OutputOptions{Directory: d.Directory, Overwrite: opts.Overwrite, Inputs: oneOfEachDirectory(inputs)}
+	d.begin = func() (*storage.Output, error) { return store.Begin(ctx, dst, claim) }
 	return d, d.startOver()
+}
+
+// oneOfEachDirectory lets one of a directory's own files, which may be very many, stand for all.
+func oneOfEachDirectory(files []storage.File) (kept []storage.File) {
+	for i, f := range files {
+		if i == 0 || !f.Direct || !files[i-1].Direct || path.Dir(f.Path) != path.Dir(files[i-1].Path) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
 }
 
 func resolved(dst string, opts Options) (*Destination, error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/hfmt/hfmt/internal/grow"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -21,7 +22,7 @@ type column struct {
 }
 
 func (c *column) reset() {
-	c.definitions, c.repetitions, c.body = c.definitions[:0], c.repetitions[:0], reserve(c.body[:0], levelRoom)[:levelRoom]
+	c.definitions, c.repetitions, c.body = c.definitions[:0], c.repetitions[:0], grow.Untouched(c.body[:0], levelRoom)[:levelRoom]
 	c.late = 0
 }
 
@@ -38,22 +39,14 @@ func (c *column) addLevels(l *leaf, at levels) {
 func (c *column) addColumn(from *column) {
 	c.definitions, c.repetitions = append(c.definitions, from.definitions...), append(c.repetitions, from.repetitions...)
 	c.late = len(c.values()) + from.late
-	c.body = append(reserve(c.body, len(from.values())), from.values()...)
-}
-
-// reserve is slices.Grow, but for not touching the new room, which therefore takes no memory until it is used.
-func reserve(b []byte, n int) []byte {
-	if n <= cap(b)-len(b) {
-		return b
-	}
-	return append(make([]byte, 0, len(b)+len(b)/4+n+n/16), b...)
+	c.body = append(grow.Untouched(c.body, len(from.values())), from.values()...)
 }
 
 // addUnconverted adds the cells of a top-level leaf in one tight loop, if
 // all are stored just as they are. Otherwise it adds nothing, and reports false.
 func (c *column) addUnconverted(l *leaf, cells []record.Value) (ok bool) {
 	var body []byte
-	definitions := reserve(c.definitions, len(cells))[:len(c.definitions)+len(cells)]
+	definitions := grow.Untouched(c.definitions, len(cells))[:len(c.definitions)+len(cells)]
 	switch present := definitions[len(c.definitions):]; {
 	case l.Kind == record.String || l.Kind == record.Bytes:
 		body, ok = appendArrays(c.body, present, cells, l.Kind)
@@ -69,7 +62,7 @@ func (c *column) addUnconverted(l *leaf, cells []record.Value) (ok bool) {
 func appendNumbers(dst, present []byte, cells []record.Value, l *leaf) ([]byte, bool) {
 	want, width, spareBits := l.Kind, l.width, uint(64-l.Tag.Bits())%64
 	end := len(dst)
-	dst = reserve(dst, 8*len(cells))[:end+8*len(cells)]
+	dst = grow.Untouched(dst, 8*len(cells))[:end+8*len(cells)]
 	for i, v := range cells {
 		var word uint64
 		switch kind := v.Kind(); {
@@ -112,5 +105,5 @@ func appendArrays(dst, present []byte, cells []record.Value, want record.Kind) (
 }
 
 func appendArray(dst, b []byte) []byte {
-	return append(binary.LittleEndian.AppendUint32(reserve(dst, lengthSize+len(b)), uint32(len(b))), b...)
+	return append(binary.LittleEndian.AppendUint32(grow.Untouched(dst, lengthSize+len(b)), uint32(len(b))), b...)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/hfmt/hfmt/internal/grow"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -69,7 +70,7 @@ func (p *page) takeFrom(made *page) {
 	if len(made.stored) > largePage {
 		p.stored, made.stored, made.buffer = made.stored, nil, nil
 	} else {
-		p.buffer = append(reserve(p.buffer[:0], len(made.stored)), made.stored...)
+		p.buffer = append(grow.Untouched(p.buffer[:0], len(made.stored)), made.stored...)
 		p.stored = p.buffer
 	}
 }
@@ -94,7 +95,7 @@ func packBooleans(values []byte) int {
 // store compresses a page, or with no compress copies it.
 func (p *page) store(l *leaf, plain []byte, compress func(dst, src []byte) []byte) error {
 	worstCase := headerRoom + len(plain) + len(plain)/6 + 128 // Snappy's, which is the worst
-	if p.buffer = reserve(p.buffer[:0], worstCase)[:headerRoom]; compress == nil {
+	if p.buffer = grow.Untouched(p.buffer[:0], worstCase)[:headerRoom]; compress == nil {
 		p.buffer = append(p.buffer, plain...)
 	} else if len(plain) <= largestPage {
 		p.buffer = compress(p.buffer, plain)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/hfmt/hfmt/internal/grow"
 	"github.com/hfmt/hfmt/internal/tabular"
 	"github.com/hfmt/hfmt/record"
 )
@@ -55,7 +56,7 @@ func (p *pageReader) fetch(n int) error {
 	share := min(max(forAllColumns/len(p.file.read), least), most)
 	size := int(min(max(int64(n), min(int64(share), p.chunkEnd-p.offset)), p.file.dataEnd-p.offset))
 	kept := len(p.ahead)
-	p.buffer = append(reserve(p.buffer[:0], size), p.ahead...)
+	p.buffer = append(grow.Untouched(p.buffer[:0], size), p.ahead...)
 	p.ahead = p.buffer[:size]
 	return readAt(p.file.stored, p.ahead[kept:], p.offset+int64(kept))
 }

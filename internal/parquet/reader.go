@@ -8,6 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/hfmt/hfmt/internal/grow"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -89,9 +90,9 @@ func (r *Reader) appendShare(dst []byte, c *columnReader) ([]byte, error) {
 				return dst, err
 			}
 			c.dropStored()
-			dst = reserve(dst, r.cost)
+			dst = grow.Untouched(dst, r.cost)
 		}
-		dst = c.values.appendTaken(reserve(dst, p.size))
+		dst = c.values.appendTaken(grow.Untouched(dst, p.size))
 		r.definitions, r.repetitions = append(r.definitions, p.definitions...), append(r.repetitions, p.repetitions...)
 	}
 	binary.LittleEndian.PutUint32(dst[head:], uint32(len(dst)-head-2*lengthSize))

@@ -55,11 +55,8 @@ func addUUID(t *record.Tree, n *big.Int) {
 	t.End(t.Begin(record.List, record.Tuple), 0)
 	t.AddString(record.Plain, StateField)
 	state := t.Begin(record.Map, record.Plain)
-	if t.AddString(record.Plain, "int"); n.IsInt64() {
-		t.AddInt(record.Plain, n.Int64())
-	} else {
-		t.AddBytes(record.Decimal, record.BigInt, n.Append(nil, 10))
-	}
+	t.AddString(record.Plain, "int")
+	t.AddBigInt(n)
 	t.End(state, 1)
 	note.Attach(t, t.End(object, 3))
 }

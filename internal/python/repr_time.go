@@ -9,13 +9,12 @@ import (
 
 // fitsPython reports whether the datetime module can hold a Date, a Time or a Timestamp.
 func fitsPython(v record.Value) bool {
-	const firstDay, lastDay = -719162, 2932896 // of MinYear and of MaxYear
 	if v.Kind() == record.Date {
-		return v.Int() >= firstDay && v.Int() <= lastDay
+		return epoch.HasFourDigitYear(v.Int())
 	}
 	m := v.Moment()
 	days, _ := epoch.Split(m.Seconds+int64(m.Offset), epoch.SecondsPerDay)
-	return m.Nanos%1000 == 0 && days >= firstDay && days <= lastDay
+	return m.Nanos%1000 == 0 && epoch.HasFourDigitYear(days)
 }
 
 // appendMoment appends one that Python cannot hold as a string, so that no digit is lost.

@@ -3,9 +3,7 @@ package salvage
 import (
 	"bytes"
 	"context"
-	"path/filepath"
 
-	"github.com/hfmt/hfmt/internal/dircolumns"
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/job"
 	"github.com/hfmt/hfmt/internal/storage"
@@ -16,7 +14,7 @@ import (
 // must not pass for text: its neighbours give it away, or its runs of zero bytes.
 func identify(ctx context.Context, store *storage.Store, j *job.Job, useSidecars bool) ([]*file, error) {
 	files := make([]*file, len(j.Plan.Files))
-	directories := directoryColumns(j)
+	directories := j.Plan.Whole().Directories
 	err := inParallel(ctx, j, len(files), func(ctx context.Context, i int) error {
 		in := j.Plan.Files[i]
 		f := &file{File: in.File, store: store, opts: &j.Read.ReadOptions, report: &Report{Size: in.Size}, directories: directories}
@@ -42,14 +40,6 @@ func identify(ctx context.Context, store *storage.Store, j *job.Job, useSidecars
 		}
 	}
 	return files, nil
-}
-
-func directoryColumns(j *job.Job) dircolumns.Columns {
-	below := make([]string, len(j.Plan.Files))
-	for i, f := range j.Plan.Files {
-		below[i] = filepath.ToSlash(f.Relative())
-	}
-	return dircolumns.Discover(below)
 }
 
 // isTextByDefault reports whether the file is taken for text only because nothing says otherwise.

@@ -118,8 +118,7 @@ func (v *converter) addDays(date, days cell) (cell, error) {
 		date, days = days, date
 	}
 	day, err := v.value(date).ToDate()
-	const yearOne, year10000 = -62135596800 / epoch.SecondsPerDay, 253402300800 / epoch.SecondsPerDay
-	if day, fits := checked.Add(day, days.word); err == nil && fits && yearOne <= day && day < year10000 {
+	if day, fits := checked.Add(day, days.word); err == nil && fits && epoch.HasFourDigitYear(day) {
 		v.buf = record.DateTime(day).AppendFormat(v.buf[:0], time.DateOnly)
 		return textCell(v.buf), nil
 	}
