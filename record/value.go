@@ -37,11 +37,16 @@ func (v Value) Tag() Tag {
 
 // Note returns what [Tree.Annotate] attached to v, or nil.
 func (v Value) Note() []byte {
-	if v.tree == nil || !v.node().noted {
-		return nil
+	if v.tree != nil && v.tree.nodes[v.ref].noted {
+		return v.note()
 	}
-	return v.tree.bytes(&v.tree.nodes[v.tree.skip(v.ref)-1])
+	return nil
 }
+
+// note stands apart so that Note is inlined, as most values have none.
+//
+//go:noinline
+func (v Value) note() []byte { return v.tree.bytes(&v.tree.nodes[v.tree.skip(v.ref)-1]) }
 
 // Bool returns a Bool's truth.
 func (v Value) Bool() bool { return v.node().word != 0 }

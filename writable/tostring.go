@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hfmt/hfmt/internal/digits"
 	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/record"
 )
@@ -20,8 +21,10 @@ func appendValue(dst []byte, v record.Value, inOrder bool) []byte {
 	switch kind := v.Kind(); {
 	case v.Note() != nil:
 		return appendNoted(dst, v, remarksOn(v), inOrder)
-	case kind >= record.Bool && kind <= record.String:
-		return javaser.AppendScalar(dst, v)
+	case kind == record.String:
+		return append(dst, v.Bytes()...)
+	case kind == record.Int:
+		return digits.Append(dst, v.Int())
 	default:
 		return appendPlain(dst, v, inOrder)
 	}

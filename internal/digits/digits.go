@@ -4,6 +4,7 @@ package digits
 import (
 	"encoding/binary"
 	"math/bits"
+	"strconv"
 )
 
 const (
@@ -11,33 +12,42 @@ const (
 	zeros = 0x3030303030303030
 )
 
-// Append appends n in decimal.
+// Append appends n in decimal. It may change the spare capacity of dst.
 func Append(dst []byte, n int64) []byte {
-	u := uint64(n)
-	if n < 0 {
-		dst, u = append(dst, '-'), -u
+	const longest = len("-9223372036854775808")
+	at, u := len(dst), uint64(n)
+	if cap(dst)-at < longest { // so that the spare bytes never make dst grow
+		return strconv.AppendInt(dst, n, 10)
 	}
-	switch {
-	case u < eight:
-		return appendLeading(dst, u)
-	case u < eight*eight:
-		dst = appendLeading(dst, u/eight)
-	default:
-		dst = binary.LittleEndian.AppendUint64(appendLeading(dst, u/(eight*eight)), spread(u/eight%eight)|zeros)
+	if dst = dst[:at+longest]; n < 0 {
+		dst[at], at, u = '-', at+1, -u
 	}
-	return binary.LittleEndian.AppendUint64(dst, spread(u%eight)|zeros)
+	size := count(u)
+	end, leading := at+size, u
+	if size > 16 {
+		leading = u / (eight * eight)
+	} else if size > 8 {
+		leading = u / eight
+	}
+	binary.LittleEndian.PutUint64(dst[at:], (spread(leading)|zeros)>>(-8*size&63))
+	if size > 16 {
+		binary.LittleEndian.PutUint64(dst[end-16:], spread(u/eight%eight)|zeros)
+	}
+	if size > 8 {
+		binary.LittleEndian.PutUint64(dst[end-8:], spread(u%eight)|zeros)
+	}
+	return dst[:end]
 }
 
-// appendLeading appends a number of at most eight digits, without zeros before it.
-func appendLeading(dst []byte, u uint64) []byte {
-	digits := spread(u)
-	unused := bits.TrailingZeros64(digits|1<<56) / 8
-	if cap(dst)-len(dst) < 8 { // so that the spare bytes never make dst grow
-		var buf [8]byte
-		binary.LittleEndian.PutUint64(buf[:], digits|zeros)
-		return append(dst, buf[unused:]...)
+var powers = [32]uint64{0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
+
+// count returns how many digits u has. It does not wait for the digits, so neither does whatever is appended after them.
+func count(u uint64) int {
+	n := bits.Len64(u) * 1233 >> 12 // times log10(2)
+	if u >= powers[n&31] {
+		n++
 	}
-	return binary.LittleEndian.AppendUint64(dst, (digits|zeros)>>(8*unused))[:len(dst)+8-unused]
+	return n
 }
 
 // spread puts each of eight digits in a byte of its own, the first lowest. It

@@ -128,3 +128,13 @@ type Writer interface {
 // Printer appends a batch's records as lines. b may not be decoded yet. One
 // goroutine uses a Printer at a time.
 type Printer func(dst []byte, b *record.Batch) ([]byte, error)
+
+// Into prints b in the memory of buf. A new buffer starts near the size that it will
+// need, since growing by steps would touch five times as much.
+func (p Printer) Into(buf []byte, b *record.Batch) ([]byte, error) {
+	const mostGuessed = 8 * record.BatchSize
+	if buf == nil {
+		buf = make([]byte, 0, min(len(b.Data)*3/2, mostGuessed))
+	}
+	return p(buf[:0], b)
+}

@@ -65,10 +65,10 @@ type lineEncoder struct {
 
 func (e *lineEncoder) Encode(b *record.Batch) (err error) {
 	if e.set == nil {
-		e.text, err = e.print(e.text[:0], b)
+		e.text, err = e.print.Into(e.text, b)
 		return err
 	}
-	if e.utf8, err = e.print(e.utf8[:0], b); err != nil {
+	if e.utf8, err = e.print.Into(e.utf8, b); err != nil {
 		return err
 	}
 	if e.text, err = e.set.AppendEncoded(e.text[:0], e.utf8); err == nil {

@@ -36,7 +36,7 @@ func (s *showSink) take(b *record.Batch) (err error) {
 		printer = from.Show(s.opts)
 		s.printers[b.Format] = printer
 	}
-	s.lines, err = printer(s.lines[:0], b)
+	s.lines, err = printer.Into(s.lines, b)
 	return err
 }
 
