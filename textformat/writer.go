@@ -96,13 +96,13 @@ func (f *lineForm) appendRecord(dst []byte, rec record.Record) ([]byte, error) {
 			return dst, err
 		}
 	case hasKey:
-		dst = appendText(dst, rec.Key)
+		dst = writable.AppendString(dst, rec.Key)
 		keySize = len(dst) - start
 		if hasValue {
-			dst = appendText(appendShort(dst, f.separator), rec.Value)
+			dst = writable.AppendString(appendShort(dst, f.separator), rec.Value)
 		}
 	case hasValue:
-		dst = appendText(dst, lineOf(rec.Value))
+		dst = writable.AppendString(dst, lineOf(rec.Value))
 	case f.lossy:
 		return dst, nil
 	default:
@@ -120,13 +120,6 @@ func lineOf(v record.Value) record.Value {
 		}
 	}
 	return v
-}
-
-func appendText(dst []byte, v record.Value) []byte {
-	if v.Kind() == record.String {
-		return append(dst, v.Bytes()...)
-	}
-	return writable.AppendString(dst, v)
 }
 
 // appendShort spares a single byte the call to copy it.

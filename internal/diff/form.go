@@ -101,10 +101,10 @@ func (f *form) throughPython(rec record.Record) (record.Record, error) {
 }
 
 func (f *form) appendLine(dst []byte, b *record.Batch, i int) ([]byte, error) {
-	const standIn = "\uffff" // for a value of long text, which a line holds as it is
+	const standIn = "\uffff" // for long text, which a line holds as it is unless a note wraps it
 	var long []byte
 	one := &f.one
-	if rec := b.Rows.At(i); rec.Value.Kind() == record.String && f.isLong(rec.Value) {
+	if rec := b.Rows.At(i); rec.Value.Kind() == record.String && rec.Value.Note() == nil && f.isLong(rec.Value) {
 		long, one = rec.Value.Bytes(), new(record.Batch)
 		rec.Value = one.Rows.Value(one.Rows.AddString(record.Plain, standIn))
 		one.Rows.Copy(rec)

@@ -8,6 +8,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/hfmt/hfmt/internal/javaser"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/writable"
 )
@@ -21,7 +22,7 @@ func appendValue(dst []byte, v record.Value, enough int) []byte {
 	case record.Null:
 		return append(dst, "NULL"...)
 	case record.Bool, record.Int, record.Float:
-		return writable.AppendString(dst, v)
+		return javaser.AppendScalar(dst, v)
 	case record.Decimal, record.String:
 		return writable.AppendValidUTF8(dst, v.Bytes()[:min(v.Len(), enough)])
 	case record.Bytes:
