@@ -36,6 +36,7 @@ func (d *decoder) visitOf(v item) *visit {
 func (d *decoder) admit(elements []item) (admitted int, err error) {
 	d.visits, d.visited = d.visits[:0], d.visited[:0]
 	if !d.needsMeasuring() {
+		d.reserve(int64(len(d.items)) * nodeSize)
 		return len(elements), nil
 	}
 	d.visited = append(d.visited, make([]uint32, len(d.items)+len(d.runs)+len(d.objects))...)
@@ -72,9 +73,12 @@ func (d *decoder) checkGrowth(budget *sharing.Budget, later []item) error {
 	return nil
 }
 
+// nodeSize is what a value takes in a record.Tree.
+const nodeSize = 16
+
 // reserve grows the tree at once for a large value, which spares it the copies of growing by steps.
 func (d *decoder) reserve(memory int64) {
-	const large, nodeSize = 8 << 20, 16
+	const large = 8 << 20
 	if mark := d.tree.Next(); memory > large {
 		d.tree.AddColumn(int(memory / nodeSize))
 		d.tree.Rewind(mark)

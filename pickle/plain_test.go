@@ -73,7 +73,7 @@ func TestSkimmingFollowsEveryPickleOfCPython(t *testing.T) {
 			for len(rest) > 0 && s.step(rest[0]) {
 				rest = skipOpcode(rest)
 			}
-			if string(rest) != "." || len(s.depths) != 1 || len(s.marks) != 0 {
+			if string(rest) != "." || s.top != 1 || len(s.marks) != 0 {
 				t.Errorf("%.100q: stopped at %.20q with %+v", data, rest, s)
 			}
 		}

@@ -11,12 +11,16 @@ const largePickle = 1 << 20
 // skimmer follows only the depth of each item on the stack. A graph takes dozens of
 // times its pickle's size, so one that is far too deep is refused before it is built.
 type skimmer struct {
-	depths  []uint32 // not counting what comes from the memo
+	levels  []level // of the stack, from the bottom up
+	top     int     // how many items it has
 	marks   []int
 	deepest uint32
 
 	height, children, mutables, memoized int // what the graph will need
 }
+
+// level is a run of items of one depth, not counting what comes from the memo. A long list of like items is one.
+type level struct{ first, depth uint32 }
 
 // skim refuses a pickle that is far too deep, and otherwise makes room for its graph. It leaves other faults to run.
 func (m *machine) skim() error {
@@ -40,13 +44,13 @@ func (s *skimmer) step(op byte) bool {
 	case opMemoize, opPut, opBinPut, opLongBinPut:
 		s.memoized++
 	case opMark:
-		s.marks = append(s.marks, len(s.depths))
+		s.marks = append(s.marks, s.top)
 	case opStop:
 		return false
 	case opAppend, opSetItem, opBuild, opPop:
-		return s.gather(len(s.depths)-int(max(stackNeeded[op], 2))+1, true)
+		return s.gather(s.top-int(max(stackNeeded[op], 2))+1, true)
 	case opTuple1, opTuple2, opTuple3, opReduce, opNewObj, opNewObjEx, opStackGlobal:
-		return s.gather(len(s.depths)-int(stackNeeded[op]), false)
+		return s.gather(s.top-int(stackNeeded[op]), false)
 	case opAppends, opSetItems, opAddItems, opPopMark, opTuple, opList, opDict, opFrozenSet, opInst, opObj:
 		if len(s.marks) == 0 {
 			return false
@@ -58,25 +62,40 @@ func (s *skimmer) step(op byte) bool {
 		s.mutables++
 		fallthrough
 	default:
-		s.depths = append(s.depths, 0)
+		s.push(0)
 	}
 	return true
 }
 
+func (s *skimmer) push(depth uint32) {
+	if last := len(s.levels) - 1; last < 0 || s.levels[last].depth != depth {
+		s.levels = append(s.levels, level{uint32(s.top), depth})
+	}
+	s.top++
+}
+
+// popFrom drops the items from first on, and returns the depth of a container that holds them.
+func (s *skimmer) popFrom(first int) (depth uint32) {
+	for s.top > first {
+		last := s.levels[len(s.levels)-1]
+		if depth, s.top = max(depth, last.depth+1), max(first, int(last.first)); s.top == int(last.first) {
+			s.levels = s.levels[:len(s.levels)-1]
+		}
+	}
+	return depth
+}
+
 // gather puts the items from first on into the one under them, or into a new one.
 func (s *skimmer) gather(first int, intoOld bool) bool {
-	if first < 0 || first > len(s.depths) {
+	if first < 0 || first > s.top {
 		return false
 	}
-	var depth uint32
-	for _, d := range s.depths[first:] {
-		depth = max(depth, d+1)
-	}
-	s.height, s.children, s.deepest = max(s.height, len(s.depths)), s.children+len(s.depths)-first, max(s.deepest, depth)
-	if s.depths = s.depths[:first]; !intoOld {
-		s.depths = append(s.depths, depth)
+	s.height, s.children = max(s.height, s.top), s.children+s.top-first
+	depth := s.popFrom(first)
+	if s.deepest = max(s.deepest, depth); !intoOld {
+		s.push(depth)
 	} else if first > 0 {
-		s.depths[first-1] = max(s.depths[first-1], depth)
+		s.push(max(s.popFrom(first-1)-1, depth))
 	}
 	return true
 }
