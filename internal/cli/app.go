@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/hfmt/hfmt/internal/engine"
 	"github.com/hfmt/hfmt/internal/job"
@@ -21,6 +22,7 @@ type app struct {
 	settings
 	mayComplete bool // a shell may be asking for completions
 	started     bool // the command line was accepted
+	cramped     bool // "ulimit -v" lowered a limit on size
 	storage     *storage.Store
 	progress    *progress
 	jobs        []*job.Job
@@ -94,15 +96,21 @@ func (a *app) note(format string, args ...any) {
 	}
 }
 
-// report prints a fault, and the way out if it is damage.
+// report prints a fault, and any advice on it.
 func (a *app) report(err error) {
 	a.say("%v", err)
-	if a.isDamage(err) {
-		a.say(salvageHint)
-	}
+	a.advise(err)
 }
 
-const salvageHint = "'hfmt salvage PATH DST' copies the records that are still sound"
+// advise says what the faults' own messages cannot.
+func (a *app) advise(faults ...error) {
+	if slices.ContainsFunc(faults, a.isDamage) {
+		a.say("'hfmt salvage PATH DST' copies the records that are still sound")
+	}
+	if a.cramped && errors.Is(errors.Join(faults...), record.ErrLimit) {
+		a.say("the limits on size are lowered to the memory that 'ulimit -v' leaves")
+	}
+}
 
 // isDamage reports whether salvage can help with err. It cannot with a file that
 // may be of another kind, or with records that a layout fails to describe.

@@ -79,6 +79,7 @@ func (a *app) command(cmd *cobra.Command, run func(ctx context.Context, args []s
 		if err := a.settle(cmd.Context()); err != nil {
 			return err
 		}
+		a.cramped = fitHeadroom(&a.spec.Running)
 		limitHeap(a.spec.Steps, a.spec.Running.Memory)
 		steadyHeap(a.spec.Steps)
 		return run(cmd.Context(), args)

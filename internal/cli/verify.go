@@ -26,22 +26,20 @@ func (a *app) verify(ctx context.Context, paths []string) error {
 	}
 	a.printNotes(j)
 	a.showProgress(j.Plan)
-	faults, damaged := 0, false
+	var faults []error
 	records, err := j.Verify(ctx, func(fault error) {
-		faults, damaged = faults+1, damaged || a.isDamage(fault)
+		faults = append(faults, fault)
 		a.say("%v", fault)
 	})
 	if err != nil {
 		return err
 	}
 	a.stopProgress()
-	if faults == 0 {
+	if len(faults) == 0 {
 		a.note("%s in %s, no faults", plural.Of(records, "record"), plural.Of(len(j.Plan.Files), "file"))
 		return nil
 	}
-	a.say("%s of %d failed", plural.Of(faults, "file"), max(faults, len(j.Plan.Files)))
-	if damaged {
-		a.say(salvageHint)
-	}
+	a.say("%s of %d failed", plural.Of(len(faults), "file"), max(len(faults), len(j.Plan.Files)))
+	a.advise(faults...)
 	return errReported
 }

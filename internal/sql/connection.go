@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/ncruces/go-sqlite3"
 
+	"github.com/hfmt/hfmt/internal/headroom"
 	"github.com/hfmt/hfmt/internal/shuffle"
 	"github.com/hfmt/hfmt/internal/sql/syntax"
 	"github.com/hfmt/hfmt/record"
@@ -38,13 +40,14 @@ type connection struct {
 }
 
 func connect(ctx context.Context, q *query) (*connection, error) {
-	db, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, addressSpace), ":memory:")
+	space := min(addressSpace, headroom.Left()/3) // the rest is for the scans
+	db, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, space), ":memory:")
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	c := &connection{query: q, db: db, ctx: ctx, copies: map[copyKey]*tableCopy{}}
 	db.SetInterrupt(ctx)
-	cache := min(cmp.Or(q.Memory, shuffle.DefaultMemory)/16, mostCached)
+	cache := min(cmp.Or(q.Memory, shuffle.DefaultMemory)/16, space/8, mostCached)
 	err = errors.Join(
 		db.Exec(fmt.Sprintf("PRAGMA case_sensitive_like=ON; PRAGMA temp_store=FILE; PRAGMA cache_size=-%d", cache>>10)),
 		db.SetAuthorizer(c.authorize),
@@ -132,8 +135,8 @@ func (c *connection) explain(err error) error {
 func catchOutOfMemory(err *error) {
 	switch cause := recover(); {
 	case cause == nil:
-	case fmt.Sprint(cause) == "sqlite3: out of memory":
-		*err = record.Errorf(record.ErrLimit, "the query needs more than the 4 GB that SQLite can hold at once")
+	case cause == syscall.ENOMEM, fmt.Sprint(cause) == "sqlite3: out of memory":
+		*err = record.Errorf(record.ErrLimit, "the query needs more memory than SQLite can hold at once: 4 GB, or a third of what 'ulimit -v' leaves")
 	default:
 		panic(cause)
 	}

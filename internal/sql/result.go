@@ -96,8 +96,9 @@ func (r *resultReader) ReadBatch(b *record.Batch) (err error) {
 }
 
 func (r *resultReader) Close() error {
-	_ = r.stmt.Close() // it repeats the last step's error
-	r.close()
+	defer r.close()
+	defer catchOutOfMemory(new(error))
+	_ = r.stmt.Close() // it repeats the last step's error, or its panic
 	return nil
 }
 
