@@ -135,7 +135,24 @@ func TestOutputDependsOnlyOnTheData(t *testing.T) {
 	})
 }
 
-// Each piece starts with the distances that a new frame's repeat offsets have, after a piece that left others.
+func TestALongWriteKeepsNoneOfTheCallersMemory(t *testing.T) {
+	for _, c := range []*Codec{Gzip, Snappy} {
+		plain := logLines((manyPieces + 3) * c.pieceSize)[:(manyPieces+3)*c.pieceSize]
+		want := c.Compress(nil, plain)
+		for _, head := range []int{0, 7} {
+			var got bytes.Buffer
+			w := c.NewWriter(&got, WriterOptions{Concurrency: 3})
+			for _, part := range [][]byte{bytes.Clone(plain[:head]), bytes.Clone(plain[head:])} {
+				_, _ = w.Write(part) // Close repeats any error
+				clear(part)
+			}
+			if err := w.Close(); err != nil || !bytes.Equal(got.Bytes(), want) {
+				t.Errorf("%v, after %d bytes: the stream differs from Compress, or failed: %v", c, head, err)
+			}
+		}
+	}
+}
+
 func TestAWriterThatIsResetWritesAsANewOne(t *testing.T) {
 	for _, c := range []*Codec{Gzip, Snappy, Zstd} {
 		long := patchwork(rand.New(rand.NewPCG(1, 1)), 2*c.pieceSize+1)
@@ -154,6 +171,7 @@ func TestAWriterThatIsResetWritesAsANewOne(t *testing.T) {
 	}
 }
 
+// Each piece starts with the distances that a new frame's repeat offsets have, after a piece that left others.
 func TestZstdIsOneFrame(t *testing.T) {
 	var plain []byte
 	for _, period := range []string{"abcdefghijk", "a", "abcd", "abcdefgh"} {

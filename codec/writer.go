@@ -8,8 +8,12 @@ import (
 	"github.com/hfmt/hfmt/internal/ordered"
 )
 
-// smallStream is the size up to which a Writer's buffer grows only as needed.
-const smallStream = 64 << 10
+const (
+	// smallStream is the size up to which a Writer's buffer grows only as needed.
+	smallStream = 64 << 10
+	// manyPieces in one Write are worth waiting for, which spares copying them.
+	manyPieces = 8
+)
 
 // WriterOptions tunes a [Writer].
 type WriterOptions struct {
@@ -32,6 +36,7 @@ type Writer struct {
 
 type piece struct {
 	history, plain, stored []byte
+	own                    []byte // holds plain, unless that is the caller's
 	first, last            bool
 	start                  int // of the piece in stored, after any header
 }
@@ -58,7 +63,11 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 	for w.err == nil && n < len(p) {
 		room := w.codec.pieceSize - len(w.plain)
 		if room == 0 {
-			w.err = w.submit(false)
+			w.err = w.submitOwn(false)
+			continue
+		}
+		if len(w.plain) == 0 && len(p)-n > manyPieces*room {
+			n += w.compressInPlace(p[n:])
 			continue
 		}
 		part := p[n:min(len(p), n+room)]
@@ -69,6 +78,15 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 		n += len(part)
 	}
 	return n, w.err
+}
+
+// compressInPlace takes whole pieces without copying them, and returns their size. It leaves some of p, which may be the last piece.
+func (w *Writer) compressInPlace(p []byte) (n int) {
+	for size := w.codec.pieceSize; w.err == nil && len(p)-n > size; n += size {
+		w.err = w.submit(p[n:n+size], false)
+	}
+	w.err = w.queue.Flush() // the caller may change p afterwards
+	return n
 }
 
 // Close completes the stream. It does not close the destination.
@@ -91,20 +109,29 @@ func (w *Writer) writeLast() error {
 		_, err := w.dst.Write(w.codec.Compress(nil, w.plain))
 		return err
 	}
-	if err := w.submit(true); err != nil {
+	if err := w.submitOwn(true); err != nil {
 		return err
 	}
 	return w.queue.Flush()
 }
 
-func (w *Writer) submit(last bool) error {
+func (w *Writer) nextPiece() *piece {
 	if w.queue == nil {
 		w.queue = ordered.New(w.concurrency, w.codec.compressPiece, w.writePiece)
 	}
-	p := w.queue.Job()
-	p.first, p.last, w.started = !w.started, last, true
-	p.plain, w.plain = w.plain, p.plain[:0]
-	p.history, w.history = w.history, append(p.history[:0], deflateHistory(p.plain)...)
+	return w.queue.Job()
+}
+
+func (w *Writer) submitOwn(last bool) error {
+	p := w.nextPiece()
+	p.own, w.plain = w.plain, p.own[:0]
+	return w.submit(p.own, last)
+}
+
+func (w *Writer) submit(plain []byte, last bool) error {
+	p := w.nextPiece()
+	p.plain, p.first, p.last, w.started = plain, !w.started, last, true
+	p.history, w.history = w.history, append(p.history[:0], deflateHistory(plain)...)
 	return w.queue.Submit()
 }
 
@@ -127,6 +154,7 @@ func (w *Writer) writePiece(p *piece) error {
 		p.stored = e.appendTrailer(p.stored, &w.summary)
 	}
 	w.codec.encoders.Put(e)
+	p.plain = nil
 	_, err := w.dst.Write(p.stored)
 	return err
 }

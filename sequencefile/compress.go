@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/hfmt/hfmt/codec"
 	"github.com/hfmt/hfmt/internal/grow"
 	"github.com/hfmt/hfmt/internal/short"
 	"github.com/hfmt/hfmt/record"
@@ -17,9 +16,8 @@ type job struct {
 	count    int
 	sections [sectionCount][]byte
 
-	stored []byte        // codec streams, one for each section or each value
-	ends   []int         // of the streams
-	huge   *codec.Writer // for a value that is worth every core
+	stored []byte // codec streams, one for each section or each value
+	ends   []int  // of the streams
 }
 
 func (j *job) add(key, value []byte) {
@@ -124,12 +122,9 @@ func (w *Writer) addStream(j *job, plain []byte) {
 		j.stored = w.codec.Compress(j.stored, plain)
 	} else {
 		stored := bytes.NewBuffer(grow.Untouched(j.stored, len(plain)+len(plain)/64)) // doubling would leave copies behind
-		if j.huge == nil {
-			j.huge = w.codec.NewWriter(nil, codec.WriterOptions{Concurrency: w.cores})
-		}
-		j.huge.Reset(stored)
-		_, _ = j.huge.Write(plain) // a Buffer takes everything
-		_ = j.huge.Close()
+		w.huge.Reset(stored)
+		_, _ = w.huge.Write(plain) // a Buffer takes everything
+		_ = w.huge.Close()
 		j.stored = stored.Bytes()
 	}
 	j.ends = append(j.ends, len(j.stored))

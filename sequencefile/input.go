@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/hfmt/hfmt/internal/grow"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -75,7 +76,7 @@ func (in *input) readFile(n int) error {
 	have := len(in.buf)
 	want := max(int64(n-1+in.step), min(in.ahead-in.offset, record.BatchSize))
 	want = min(want, in.size-in.offset)
-	in.buf = slices.Grow(in.buf, int(want)-have)
+	in.buf = grow.Untouched(in.buf, int(want)-have)
 	got, err := in.file.ReadAt(in.buf[have:want], in.offset+int64(have))
 	in.buf = in.buf[:have+got]
 	switch {

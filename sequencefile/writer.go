@@ -48,7 +48,7 @@ type Writer struct {
 	codec   *codec.Codec
 	jobs    *ordered.Queue[job] // nil without compression
 	jobSize int
-	cores   int
+	huge    *codec.Writer // for one value at a time that is worth every core
 }
 
 // NewWriter starts a SequenceFile whose keys and values are of the named Java classes.
@@ -114,7 +114,8 @@ func (o *WriterOptions) settle() (s WriterOptions, err error) {
 
 func newWriter(dst io.Writer, h Header, opts WriterOptions) *Writer {
 	interval := int64(opts.SyncInterval)
-	w := &Writer{header: h, codec: opts.Codec, cores: opts.Concurrency, out: output{w: dst, mark: h.Mark(), interval: interval, markDue: interval}}
+	w := &Writer{header: h, codec: opts.Codec, out: output{w: dst, mark: h.Mark(), interval: interval, markDue: interval}}
+	w.huge = opts.Codec.NewWriter(nil, codec.WriterOptions{Concurrency: opts.Concurrency})
 	switch h.Compression {
 	case RecordCompression:
 		w.jobs, w.jobSize = ordered.New(opts.Concurrency, w.compressRecords, w.putRecords), record.BatchSize
@@ -182,11 +183,12 @@ func (w *Writer) writeHuge(key, value []byte) {
 		w.out.fail(errTooLarge(size))
 		return
 	}
-	w.drain()
+	w.submit()
 	j := w.jobs.Job()
 	j.addSizes(key, value)
 	j.sections[values] = value
-	w.drain()
+	w.submit()
+	w.jobs.Wait() // the result is written while the next value is compressed
 	j.sections[values] = nil
 }
 

@@ -70,6 +70,7 @@ func TestBytesDependOnNeitherConcurrencyNorBatches(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
 	pairs := randomPairs(random, 5000, 600)
 	pairs[2500].value = strings.Repeat("huge", 5<<20)
+	pairs[2501].value = strings.Repeat("more", 1<<20)
 	for name, opts := range modes {
 		opts.BlockSize *= 100
 		want := encode(t, pairs, opts)

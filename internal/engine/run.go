@@ -22,7 +22,7 @@ type slot struct {
 	tools
 	batch       record.Batch
 	at          Position
-	size        int  // of the batch as it was read
+	size        int  // of the batch as it was read, or is likely to be
 	isEnd       bool // it stands for the end of a stream, and is not counted or reused
 	ready       bool // read and processed
 	undelivered bool
@@ -42,19 +42,20 @@ type run struct {
 	cancel context.CancelFunc
 	feeds  []*feed
 
-	mu      sync.Mutex
-	changed sync.Cond
-	open    []*stream // with batches left to read, in order
-	issued  []*stream // not yet added to before, in order
-	counted int       // partitions that have been added to before
-	before  int64     // records of the same file ahead of issued[0]
-	free    []*slot
-	held    int // slots in flight
-	bytes   int // in their batches
-	waiting int // streams in lanes
-	working int // workers inside advance
-	failed  *stream
-	err     error
+	mu       sync.Mutex
+	changed  sync.Cond
+	open     []*stream // with batches left to read, in order
+	issued   []*stream // not yet added to before, in order
+	counted  int       // partitions that have been added to before
+	before   int64     // records of the same file ahead of issued[0]
+	free     []*slot
+	held     int // slots in flight
+	bytes    int // in their batches
+	lastSize int // of the batch that was read last
+	waiting  int // streams in lanes
+	working  int // workers inside advance
+	failed   *stream
+	err      error
 }
 
 // Jobs returns the number of cores that a setting of jobs stands for.
@@ -114,6 +115,7 @@ func (r *run) advance(s *stream, own *tools) {
 	sl := r.takeSlot()
 	sl.at, s.busy, s.slots = s.at, true, append(s.slots, sl)
 	s.at.Batch++
+	r.resize(sl, r.lastSize)
 
 	r.mu.Unlock()
 	err := s.read(r.ctx, &sl.batch)
@@ -121,8 +123,8 @@ func (r *run) advance(s *stream, own *tools) {
 
 	s.busy = false
 	if err == nil {
-		sl.size = len(sl.batch.Data)
-		r.bytes += sl.size
+		r.lastSize = len(sl.batch.Data)
+		r.resize(sl, r.lastSize)
 		r.changed.Signal()
 		r.process(s, sl, own)
 	} else {
@@ -138,6 +140,8 @@ func (r *run) advance(s *stream, own *tools) {
 	r.working--
 	r.changed.Broadcast()
 }
+
+func (r *run) resize(sl *slot, size int) { r.bytes, sl.size = r.bytes-sl.size+size, size }
 
 func (r *run) takeSlot() *slot {
 	r.held++

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/hfmt/hfmt/internal/fit"
+	"github.com/hfmt/hfmt/internal/grow"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -132,9 +133,9 @@ type Printer func(dst []byte, b *record.Batch) ([]byte, error)
 // Into prints b in the memory of buf. A new buffer starts near the size that it will
 // need, since growing by steps would touch five times as much.
 func (p Printer) Into(buf []byte, b *record.Batch) ([]byte, error) {
-	const mostGuessed = 8 * record.BatchSize
+	const mostAdded, most = 1 << 20, 32 << 20
 	if buf == nil {
-		buf = make([]byte, 0, min(len(b.Data)*3/2, mostGuessed))
+		buf = grow.Untouched(nil, min(len(b.Data)+min(len(b.Data)/2, mostAdded), most))
 	}
 	return p(buf[:0], b)
 }

@@ -7,5 +7,7 @@ func Untouched(b []byte, n int) []byte {
 	if n <= cap(b)-len(b) {
 		return b
 	}
-	return append(make([]byte, 0, len(b)+len(b)/4+n+n/16), b...)
+	room := make([]byte, 0, len(b)+len(b)/4+n+n/16)
+	preferHugePages(room)
+	return append(room, b...)
 }

@@ -56,6 +56,13 @@ func (q *Queue[J]) Submit() error {
 	return q.err
 }
 
+// Wait returns once the work of every submitted job is done. A later call finishes them.
+func (q *Queue[J]) Wait() {
+	for _, s := range q.pending {
+		s.done <- <-s.done
+	}
+}
+
 // Flush finishes every submitted job.
 func (q *Queue[J]) Flush() error {
 	for len(q.pending) > 0 {
