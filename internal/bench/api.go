@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -22,7 +24,7 @@ type apiJob = func(ctx context.Context, in, out string) error
 // goType runs jobs on datasets of one type of element.
 type goType interface {
 	// readEach turns every record into Go values, which Count would not need to.
-	readEach() apiJob
+	readEach(from string) apiJob
 	// save writes a directory of parts or, given an extension, one file.
 	save(from, to, extension string, opts *dataset.SaveOptions) apiJob
 }
@@ -54,9 +56,9 @@ type user struct {
 
 type elements[T any] struct{}
 
-func (elements[T]) readEach() apiJob {
+func (elements[T]) readEach(from string) apiJob {
 	return func(ctx context.Context, in, _ string) error {
-		return dataset.Read[T]("", in, nil).ForEach(ctx, func(T) error { return nil })
+		return dataset.Read[T](from, in, nil).ForEach(ctx, func(T) error { return nil })
 	}
 }
 
@@ -64,6 +66,29 @@ func (elements[T]) save(from, to, extension string, opts *dataset.SaveOptions) a
 	return func(ctx context.Context, in, out string) error {
 		return dataset.Read[T](from, in, nil).Save(ctx, to, out+extension, opts)
 	}
+}
+
+func layoutToJSONL(ctx context.Context, in, out string) error {
+	type event struct {
+		Line string `hfmt:"line"`
+	}
+	return dataset.SequenceFile[int64, event](in, &dataset.ReadOptions{ValueLayout: "line:text"}).Save(ctx, "jsonl", out, nil)
+}
+
+const soughtKey = 1700000000700
+
+func lookUp(_ context.Context, in, _ string) error {
+	m, err := sequencefile.OpenMap(in)
+	if err != nil {
+		return err
+	}
+	missing := errors.New("the key was not found")
+	for _, err := range m.Lookup(binary.BigEndian.AppendUint64(nil, soughtKey)) {
+		if missing = err; err != nil {
+			break
+		}
+	}
+	return cmp.Or(missing, m.Close())
 }
 
 func rangeOverPairs[K, V any](_ context.Context, in, _ string) error {

@@ -89,8 +89,7 @@ func (b *bench) measure(ctx context.Context, r row) (result, error) {
 	outputs := []string{filepath.Dir(out)}
 	if r.api != nil {
 		out := filepath.Join(dir, "api", "out")
-		newCmd := func() *exec.Cmd { return exec.CommandContext(ctx, os.Args[0], "-api", r.name, in, out) }
-		if res.api, err = timeProcess(out, true, newCmd); err != nil {
+		if res.api, err = timeAPI(ctx, r, in, out); err != nil {
 			return res, err
 		}
 		if r.ownTime {
@@ -150,10 +149,23 @@ func (b *bench) timeCLI(ctx context.Context, r row, in, out string) (usage, erro
 	return timeProcess(out, writesOut, func() *exec.Cmd {
 		cmd := b.command(ctx, r.hfmt, in, out)
 		if r.piped {
-			cmd = exec.CommandContext(ctx, "sh", append([]string{"-c", `cat "$0" | "$@"`, in}, cmd.Args...)...)
+			return pipeInto(ctx, in, cmd.Args...)
 		}
 		return cmd
 	})
+}
+
+func timeAPI(ctx context.Context, r row, in, out string) (usage, error) {
+	return timeProcess(out, !r.piped, func() *exec.Cmd {
+		if r.piped {
+			return pipeInto(ctx, in, os.Args[0], "-api", r.name, "-", "-")
+		}
+		return exec.CommandContext(ctx, os.Args[0], "-api", r.name, in, out)
+	})
+}
+
+func pipeInto(ctx context.Context, in string, command ...string) *exec.Cmd {
+	return exec.CommandContext(ctx, "sh", append([]string{"-c", `cat "$0" | "$@"`, in}, command...)...)
 }
 
 // timeProcess returns the best time and the most memory of several runs. Each starts

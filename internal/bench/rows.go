@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hfmt/hfmt/dataset"
@@ -20,7 +21,7 @@ type row struct {
 	stage  func(ctx context.Context, in, dir string) (string, error)
 	once   bool // the job is too long to repeat
 	hfmt   []string
-	piped  bool // hfmt reads stdin and writes stdout
+	piped  bool // the command and the Go program read stdin and write stdout
 	api    apiJob
 	// ownTime says that the Go API's job times one step of itself, and writes that as its output.
 	ownTime bool
@@ -59,7 +60,14 @@ func (r row) inGo(api apiJob) row {
 }
 
 func verifyRow(name string, goal float64, in input) row {
-	return row{name: name, goal: goal, input: in, hfmt: words("verify -q IN"), peer: hadoop("read"), api: in.goType().readEach()}
+	return row{name: name, goal: goal, input: in, hfmt: words("verify -q IN"), peer: hadoop("read"), api: in.goType().readEach("")}
+}
+
+// keepRow is verifyRow beside a Java program that, as the Go one does, makes a value of its own of each record.
+func keepRow(name string, in input) row {
+	r := verifyRow(name, 1, in)
+	r.peer = hadoop("keep")
+	return r
 }
 
 // copyRow rewrites in as a directory in the given form.
@@ -183,7 +191,7 @@ func shapeRows() (rows []row) {
 		rows = append(rows, copyRow(shape.name+": to text", 1, shape.in, "text"))
 	}
 	piped := copyRow("stdin to stdout, to Snappy", 1, logs, "block-snappy")
-	piped.hfmt, piped.piped, piped.api, piped.peer = words("convert - - --codec snappy"), true, nil, hadoop("merge", "block-snappy")
+	piped.hfmt, piped.piped, piped.peer = words("convert - - --codec snappy"), true, hadoop("merge", "block-snappy")
 	return append(rows, piped)
 }
 
@@ -206,18 +214,24 @@ func commandRows() []row {
 	return []row{
 		{
 			name: "layout to JSONL", input: logs, hfmt: words("convert IN OUT --to jsonl --value-layout line:text"),
-			before: words("convert IN OUT --value-class com.example.Event"),
+			before: words("convert IN OUT --value-class com.example.Event"), api: layoutToJSONL,
 		},
-		{name: "to pytext", input: small, hfmt: words("convert IN OUT --to pytext")},
-		{name: "from pytext", input: small, before: words("convert IN OUT --to pytext"), hfmt: words("verify -q IN --from pytext")},
+		{name: "to pytext", input: small, hfmt: words("convert IN OUT --to pytext"), api: small.goType().save("", "pytext", "", nil)},
+		{
+			name: "from pytext", input: small, before: words("convert IN OUT --to pytext"),
+			hfmt: words("verify -q IN --from pytext"), api: small.goType().readEach("pytext"),
+		},
 		{name: "diff", input: logs, hfmt: words("diff -q IN IN")},
 		{name: "diff, unordered", input: logs, hfmt: words("diff -q --unordered IN IN")},
 		{name: "salvage", input: logs, hfmt: words("salvage -q IN OUT.seq")},
-		{name: "wholetext, 50,000 files", input: parts.as("text"), hfmt: words("verify -q IN --from wholetext")},
+		{
+			name: "wholetext, 50,000 files", input: parts.as("text"),
+			hfmt: words("verify -q IN --from wholetext"), api: elements[dataset.Pair[string, string]]{}.readEach("wholetext"),
+		},
 		{name: "pack, 50,000 files", input: parts, hfmt: words("pack -q IN OUT.seq")},
 		{name: "unpack, 50,000 files", input: parts, before: words("pack -q IN OUT"), hfmt: words("unpack -q IN OUT")},
-		{name: "to MapFile", input: logs, hfmt: words("convert IN OUT --to mapfile")},
-		{name: "get", input: logs, before: words("convert IN OUT --to mapfile"), hfmt: words("get IN 1700000000700")},
+		{name: "to MapFile", input: logs, hfmt: words("convert IN OUT --to mapfile"), api: logs.goType().save("", "mapfile", "", nil)},
+		{name: "get", input: logs, before: words("convert IN OUT --to mapfile"), hfmt: words("get IN " + strconv.Itoa(soughtKey)), api: lookUp},
 		{name: "cat of a small file", input: logs.cut(100), hfmt: words("cat IN"), peer: emptyProgram, goal: 0.1},
 	}
 }
@@ -231,6 +245,8 @@ func libraryRows() []row {
 		verifyRow("sequencefile.Reader, incompressible bytes", 1, noise).inGo(borrowRecords),
 		verifyRow("sequencefile.Pairs, on one core", 1, logs).inGo(rangeOverPairs[int64, string]),
 		verifyRow("sequencefile.Pairs, small records", 1, small).inGo(rangeOverPairs[string, int32]),
+		keepRow("dataset, 10 MB values as strings", huge),
+		keepRow("dataset, incompressible bytes as copies", noise),
 		{name: "a second Count", input: zlib, hfmt: count, api: secondCount(false), ownTime: true},
 		{name: "a second Count, with Cache", input: zlib, hfmt: count, api: secondCount(true), ownTime: true},
 	}

@@ -107,6 +107,17 @@ class HadoopJobs {
     return sum.get();
   }
 
+  static volatile Object kept;
+
+  /** Reads every value into an object of its own, as a program that keeps values must. */
+  static void keep(String in) throws Exception {
+    inTasks(Peer.CORES, in, (index, records) -> {
+      while (records.next()) {
+        kept = records.value() instanceof BytesWritable bytes ? bytes.copyBytes() : records.value().toString();
+      }
+    });
+  }
+
   static void copy(String in, String out, String form, int parts) throws Exception {
     inTasks(parts, in, (index, records) -> {
       String extension = form.startsWith("text-") ? codec(form).getDefaultExtension() : "";

@@ -21,6 +21,7 @@ public class Peer {
     String[] rest = Arrays.copyOfRange(args, 3, args.length);
     Job job = switch (name) {
       case "read" -> () -> HadoopJobs.read(in, false);
+      case "keep" -> () -> HadoopJobs.keep(in);
       case "copy" -> () -> HadoopJobs.copy(in, out, rest[0], CORES);
       case "merge" -> () -> HadoopJobs.copy(in, out, rest[0], 1);
       case "to-avro" -> () -> AvroJobs.write(in, out);
@@ -34,7 +35,7 @@ public class Peer {
       job.run();
       best = Math.min(best, System.nanoTime() - start);
     }
-    System.out.println(best + " " + (name.equals("read") ? HadoopJobs.read(in, true) : 0));
+    System.out.println(best + " " + (name.equals("read") || name.equals("keep") ? HadoopJobs.read(in, true) : 0));
     System.exit(0);
   }
 }
