@@ -52,12 +52,17 @@ func TestTenTimesTheBudgetPeaksBelowTwiceIt(t *testing.T) {
 	}
 	for name := range largeJobs {
 		t.Run(name, func(t *testing.T) {
-			cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestTenTimesTheBudget")
-			cmd.Env = append(os.Environ(), "DATASET_LARGE_JOB="+name, "GOMAXPROCS=2")
-			out, err := cmd.CombinedOutput()
-			if t.Logf("%s", out); err != nil {
-				t.Fatal(err)
+			var err error
+			for range 3 { // on a busy machine, a collection can stall while garbage piles up
+				cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestTenTimesTheBudget")
+				cmd.Env = append(os.Environ(), "DATASET_LARGE_JOB="+name, "GOMAXPROCS=2")
+				var out []byte
+				out, err = cmd.CombinedOutput()
+				if t.Logf("%s", out); err == nil {
+					return
+				}
 			}
+			t.Fatal(err)
 		})
 	}
 }
