@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/hfmt/hfmt/internal/charset"
 	"github.com/hfmt/hfmt/internal/delimited"
 	"github.com/hfmt/hfmt/record"
 	"github.com/hfmt/hfmt/textformat"
@@ -87,5 +88,11 @@ func textPrinter(opts *WriteOptions, lossy bool) Printer {
 func showText(opts *WriteOptions) Printer { return textPrinter(opts, true) }
 
 func textTarget(opts *WriteOptions, _ *record.Schema) (*Target, error) {
-	return lineOutput{newPrinter: func() Printer { return textPrinter(opts, opts.Lossy) }}.target(opts)
+	return lineOutput{newEncoder: func(set *charset.Charset) *lineEncoder {
+		lines := &longLines{print: textPrinter(opts, opts.Lossy)}
+		if set != nil || opts.Delimiter != "" {
+			return &lineEncoder{print: lines.print, set: set}
+		}
+		return &lineEncoder{print: lines.appendLines, complete: lines.write}
+	}}.target(opts)
 }
