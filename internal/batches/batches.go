@@ -46,3 +46,16 @@ func PairAsRow(t *record.Tree, data []byte, pair record.Record) record.Value {
 	t.Add(pair.Value)
 	return t.Value(t.End(row, 2))
 }
+
+// StandIn makes short hold b's record i with text for its value, and returns the string that text stands for.
+// It returns nil for a value that a line does not hold as it is: no string, or one that a note wraps.
+func StandIn(short, b *record.Batch, i int, text string) []byte {
+	rec := b.Rows.At(i)
+	if rec.Value.Kind() != record.String || rec.Value.Note() != nil {
+		return nil
+	}
+	short.Derive(b)
+	short.Trace(i)
+	short.Rows.Copy(record.Record{Key: rec.Key, Value: short.Rows.Value(short.Rows.AddString(record.Plain, text))})
+	return rec.Value.Bytes()
+}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/internal/format"
 	"github.com/hfmt/hfmt/internal/python"
 	"github.com/hfmt/hfmt/record"
@@ -101,14 +102,14 @@ func (f *form) throughPython(rec record.Record) (record.Record, error) {
 }
 
 func (f *form) appendLine(dst []byte, b *record.Batch, i int) ([]byte, error) {
-	const standIn = "\uffff" // for long text, which a line holds as it is unless a note wraps it
+	const standIn = "\uffff" // for a value of long text
 	var long []byte
 	one := &f.one
-	if rec := b.Rows.At(i); rec.Value.Kind() == record.String && rec.Value.Note() == nil && f.isLong(rec.Value) {
-		long, one = rec.Value.Bytes(), new(record.Batch)
-		rec.Value = one.Rows.Value(one.Rows.AddString(record.Plain, standIn))
-		one.Rows.Copy(rec)
-	} else {
+	if f.isLong(b.Rows.At(i).Value) {
+		one = new(record.Batch) // f.one is a view, which must not be written to
+		long = batches.StandIn(one, b, i, standIn)
+	}
+	if long == nil {
 		f.index[0] = uint32(i)
 		one.Select(b, f.index[:])
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 
+	"github.com/hfmt/hfmt/internal/batches"
 	"github.com/hfmt/hfmt/record"
 )
 
@@ -19,27 +20,20 @@ const standIn = "x"
 
 func (l *longLines) appendLines(dst []byte, b *record.Batch) ([]byte, error) {
 	fault := b.Decode()
-	if l.long = loneLongString(&b.Rows); l.long != nil {
-		rec := b.Rows.At(0)
-		l.short.Derive(b)
-		b, rec.Value = &l.short, l.short.Rows.Value(l.short.Rows.AddString(record.Plain, standIn))
-		b.Rows.Copy(rec)
+	if l.long = nil; b.Rows.Len() == 1 && isLongLine(b.Rows.At(0).Value) {
+		l.long = batches.StandIn(&l.short, b, 0, standIn)
+	}
+	if l.long != nil {
+		b = &l.short
 	}
 	dst, err := l.print(dst, b)
 	return dst, cmp.Or(err, fault)
 }
 
-// loneLongString returns nil too for a string that a line would not hold as it is.
-func loneLongString(rows *record.Rows) []byte {
+// isLongLine leaves out a string with a line break, which the printer must see to refuse it.
+func isLongLine(v record.Value) bool {
 	const long = 1 << 20
-	if rows.Len() != 1 {
-		return nil
-	}
-	v := rows.At(0).Value
-	if v.Kind() != record.String || v.Len() < long || v.Note() != nil || bytes.IndexByte(v.Bytes(), '\n') >= 0 || bytes.IndexByte(v.Bytes(), '\r') >= 0 {
-		return nil
-	}
-	return v.Bytes()
+	return v.Kind() == record.String && v.Len() >= long && bytes.IndexByte(v.Bytes(), '\n') < 0 && bytes.IndexByte(v.Bytes(), '\r') < 0
 }
 
 func (l *longLines) write(text []byte, write func([]byte) error) error {
